@@ -1,0 +1,151 @@
+"""Pillow's share of reading an image: decoding it, shrinking it and turning it upright."""
+
+import importlib
+import math
+from typing import BinaryIO, Literal
+
+import numpy as np
+from PIL import Image
+
+from eigenfaces.errors import ImageError
+from eigenfaces.io.arrays import to_uint8
+from eigenfaces.io.formats import Unreadable, check_size
+
+Mode = Literal["L", "RGB"]
+Decoded = tuple[Image.Image, tuple[int, int]]  # with the upright original's (height, width)
+
+# Each format's class is called directly. `Image.open` would refuse a 200-megapixel photo
+# unless a global limit were raised for the whole process.
+_PLUGINS = {
+    "AVIF": "Avif",
+    "BMP": "Bmp",
+    "GIF": "Gif",
+    "JPEG": "Jpeg",
+    "PNG": "Png",
+    "PNM": "Ppm",
+    "TIFF": "Tiff",
+    "WebP": "WebP",
+}
+_ORIENTATION_TAG = 0x0112
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+def decode(file: BinaryIO, format_name: str, mode: Mode, max_side: int | None) -> Decoded:
+    """Decode a file's first or primary image."""
+    try:
+        image = _open(file, format_name)
+        size = image.size
+        check_size(*size)
+        if max_side is not None and max(size) >= 2 * max_side:
+            image.draft(mode, _fit(size, max_side))  # JPEG decodes at 1/2, 1/4 or 1/8 scale
+        return _finish(image, size, mode, max_side)
+    except Unreadable:
+        raise
+    except Exception as error:  # on damaged input, decoders raise nearly every built-in type
+        raise _explain(error, f"{format_name} file") from error
+
+
+def adopt(image: Image.Image, mode: Mode, max_side: int | None) -> Decoded:
+    """Convert an image that belongs to the caller, leaving it as it is."""
+    check_size(*image.size)
+    try:
+        result, shape = _finish(image, image.size, mode, max_side)
+    except Unreadable:
+        raise
+    except Exception as error:
+        raise _explain(error, "PIL image") from error
+    return (result.copy() if result is image else result), shape
+
+
+def from_pixels(pixels: np.ndarray, mode: Mode, max_side: int | None) -> Decoded:
+    """Convert uint8 pixels of shape (height, width) or (height, width, 3)."""
+    return adopt(Image.fromarray(pixels), mode, max_side)
+
+
+def _open(file: BinaryIO, format_name: str) -> Image.Image:
+    if format_name == "HEIC":
+        return _open_heic(file)
+    plugin = _PLUGINS[format_name]
+    module = importlib.import_module(f"PIL.{plugin}ImagePlugin")
+    if not getattr(module, "SUPPORTED", True):
+        raise Unreadable(f"is {format_name}, which this build of Pillow lacks; save it as JPEG")
+    return getattr(module, f"{plugin}ImageFile")(file)
+
+
+def _open_heic(file: BinaryIO) -> Image.Image:
+    try:
+        import pillow_heif
+    except ImportError as error:
+        raise Unreadable(
+            "is a HEIC photo, which needs the extra eigenfaces[heic]; "
+            "run `pip install pillow-heif`, or save it as JPEG"
+        ) from error
+    heif = pillow_heif.open_heif(file)
+    check_size(*heif.size)
+    return heif.to_pillow()
+
+
+def _finish(image: Image.Image, size: tuple[int, int], mode: Mode, max_side: int | None) -> Decoded:
+    image.load()
+    orientation = _orientation(image)  # after loading, when a TIFF has turned itself
+    image = _convert(image, mode)
+    if max_side is not None and max(size) > max_side:
+        image = image.resize(_fit(size, max_side), Image.Resampling.BICUBIC, reducing_gap=2)
+    if orientation in _TURNS:
+        image = image.transpose(_TURNS[orientation])
+    width, height = size
+    return image, (width, height) if orientation >= 5 else (height, width)
+
+
+def _orientation(image: Image.Image) -> int:
+    try:
+        orientation = image.getexif().get(_ORIENTATION_TAG)
+        return int(orientation) if orientation in _TURNS else 1
+    except Exception:  # damaged metadata is no reason to refuse sound pixels
+        return 1
+
+
+def _convert(image: Image.Image, mode: Mode) -> Image.Image:
+    if image.mode.startswith(("I", "F")):
+        image = _narrow(image)
+    elif image.mode == "LAB":
+        image = image.getchannel("L")
+    elif image.mode == "P" and "transparency" in image.info:
+        image = image.convert("RGBA")  # Pillow warns if this step is skipped
+    return image if image.mode == mode else image.convert(mode)
+
+
+def _narrow(image: Image.Image) -> Image.Image:
+    """Scale deep grey to 8 bits, where Pillow's own conversion would clip it to white."""
+    pixels = np.asarray(image)
+    if image.mode == "I" and pixels.min() >= 0 and pixels.max() <= 65_535:
+        pixels = pixels.astype(np.uint16)
+    try:
+        return Image.fromarray(to_uint8(pixels))
+    except ImageError as error:
+        raise Unreadable(f"has pixels on an unknown scale: {error}") from error
+
+
+def _fit(size: tuple[int, int], max_side: int) -> tuple[int, int]:
+    width, height = (max(1, math.floor(side * max_side / max(size) + 0.5)) for side in size)
+    return width, height
+
+
+def _explain(error: Exception, kind: str) -> Unreadable:
+    detail = " ".join(str(error).split()) or type(error).__name__
+    if isinstance(error, MemoryError | Image.DecompressionBombError):
+        return Unreadable(f"is too large to decode ({detail}); save a smaller copy as JPEG")
+    if any(sign in detail.lower() for sign in ("truncated", "end of file", "not enough")):
+        return Unreadable("ends early (the file is cut off); copy it again")
+    return Unreadable(
+        f"is a damaged, cut-off or unusual {kind} ({detail}); "
+        "copy it again, or save it as JPEG or PNG"
+    )

@@ -1,0 +1,112 @@
+"""Walking a folder for image files, past junk and round loops of links."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from eigenfaces.errors import InputError, notify
+from eigenfaces.io import formats
+from eigenfaces.io.names import natural_key, printable
+
+# Made by archivers, network drives and Windows. They can hold thumbnails of the real photos.
+_SYSTEM_FOLDERS = {"__macosx", "__pycache__", "@eadir", "#recycle", "@recycle", "$recycle.bin"}
+_SYSTEM_FOLDERS |= {"system volume information", "lost+found"}
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A folder's own images, and its subfolders that have any, both in natural order."""
+
+    path: Path
+    images: list[Path]
+    folders: list["Folder"]
+
+    def all_images(self) -> Iterator[Path]:
+        yield from self.images
+        for folder in self.folders:
+            yield from folder.all_images()
+
+
+def scan(root: Path) -> Folder:
+    """Find the images under `root` without decoding any, with a notice of what is left out."""
+    walk = _Walk(Path(os.path.realpath(root)))
+    try:
+        tree = walk.visit(root)
+    except OSError as error:
+        raise InputError(
+            f"{printable(root)} cannot be read ({error.strerror}); check its permissions"
+        ) from error
+    report_left_out(walk.unsupported, "the format is not read; export as JPEG or PNG")
+    report_left_out(walk.unreadable, "cannot be opened; check links and permissions")
+    report_left_out(walk.empty, "the folder is empty")
+    return tree
+
+
+def report_left_out(paths: Sequence[Path], reason: str) -> None:
+    """Give one notice for any number of paths that are left out for the same reason."""
+    if paths:
+        more = f" and {len(paths) - 3:,} more" if len(paths) > 3 else ""
+        notify(f"left out {', '.join(map(printable, paths[:3]))}{more}: {reason}")
+
+
+class _Walk:
+    def __init__(self, real_root: Path) -> None:
+        self.real_root = real_root
+        self.entered = [real_root]  # the real folders above the one being visited
+        self.unsupported: list[Path] = []
+        self.unreadable: list[Path] = []
+        self.empty: list[Path] = []
+
+    def visit(self, path: Path) -> Folder:
+        with os.scandir(path) as listing:
+            entries = [entry for entry in listing if not _is_junk(entry.name)]
+        if not entries and len(self.entered) == 2:
+            self.empty.append(path)
+        folder = Folder(path, [], [])
+        for entry in sorted(entries, key=lambda entry: natural_key(entry.name)):
+            try:
+                self._add(entry, folder)
+            except OSError:
+                self.unreadable.append(path / entry.name)
+        return folder
+
+    def _add(self, entry: os.DirEntry[str], folder: Folder) -> None:
+        path = folder.path / entry.name
+        if os.path.isdir(path) if entry.is_symlink() else entry.is_dir():
+            real = Path(os.path.realpath(path))
+            if not self._leads_back(real):
+                self.entered.append(real)
+                try:
+                    subfolder = self.visit(path)
+                finally:
+                    self.entered.pop()
+                if subfolder.images or subfolder.folders:
+                    folder.folders.append(subfolder)
+        elif formats.has_unsupported_suffix(entry.name):
+            self.unsupported.append(path)
+        elif _is_meant_as_image(entry):
+            folder.images.append(path)
+
+    def _leads_back(self, real: Path) -> bool:
+        """Whether a link leads up the tree, or to a folder that is visited by its own name."""
+        if real.parent == self.entered[-1] and real not in self.entered:
+            return False
+        if any(above.is_relative_to(real) for above in self.entered):
+            return True
+        return real.is_relative_to(self.real_root) and not any(
+            map(_is_junk, real.relative_to(self.real_root).parts)
+        )
+
+
+def _is_junk(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_FOLDERS
+
+
+def _is_meant_as_image(entry: os.DirEntry[str]) -> bool:
+    """A broken link or an empty file with an image's name counts, so that reading reports it."""
+    if entry.is_symlink() and not os.path.exists(entry):
+        return formats.has_image_suffix(entry.name)
+    return entry.is_file() and (
+        formats.has_image_suffix(entry.name) or formats.starts_as_image(entry)
+    )

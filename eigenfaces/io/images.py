@@ -1,0 +1,182 @@
+"""One image from a file, bytes, a PIL image or an array, as upright 8-bit pixels."""
+
+from __future__ import annotations
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, BinaryIO, TypeAlias, Union
+
+import numpy as np
+
+from eigenfaces.errors import ImageError
+from eigenfaces.io import formats, pnm
+from eigenfaces.io.arrays import to_grey, to_grey_or_rgb
+from eigenfaces.io.formats import Unreadable
+from eigenfaces.io.names import printable
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
+    from PIL import Image
+
+    from eigenfaces.io.decoding import Decoded, Mode
+
+ImageSource: TypeAlias = Union[str, os.PathLike[str], bytes, "Image.Image", np.ndarray]
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """An upright grey image, and the size that it had before any shrinking.
+
+    Attributes
+    ----------
+    grey : uint8 array of shape (height, width), 0..255, read-only
+    shape : (height, width) of the upright original
+    """
+
+    grey: NDArray[np.uint8]
+    shape: tuple[int, int]
+
+    @property
+    def scale(self) -> float:
+        """Pixels of the original per pixel of `grey`: 1 unless it was shrunk."""
+        return max(self.shape) / max(self.grey.shape)
+
+
+def read_image(
+    source: ImageSource, *, max_side: int | None = None, label: str | None = None
+) -> Picture:
+    """Read an image as upright 8-bit grey. Safe to call from several threads.
+
+    Parameters
+    ----------
+    source : path, bytes, PIL image or array
+        A file's format is told from its content. Arrays follow the rules of `to_grey`.
+    max_side : int, optional
+        Shrink a larger image until its longer side is this long.
+    label : str, optional
+        What errors call the image, in place of its path.
+
+    Raises
+    ------
+    ImageError
+        Naming the image, the cause and the cure.
+    """
+    with _naming(source, label):
+        read = _read(source, "L", max_side)
+        if isinstance(read, tuple):
+            grey, shape = np.asarray(read[0]), read[1]
+        else:
+            grey = to_grey(read)
+            shape = (grey.shape[0], grey.shape[1])
+    grey.flags.writeable = False
+    return Picture(grey, shape)
+
+
+def read_colour(
+    source: ImageSource, *, max_side: int | None = None, label: str | None = None
+) -> Image.Image:
+    """Read an image as a new, upright RGB image without metadata. Otherwise as `read_image`."""
+    with _naming(source, label):
+        read = _read(source, "RGB", max_side)
+        assert isinstance(read, tuple)
+    image = read[0]
+    # A plain image: a decoder's object would carry the photo's EXIF into whatever is saved.
+    image = image.copy()
+    image.info.clear()
+    return image
+
+
+def _read(source: ImageSource, mode: Mode, max_side: int | None) -> Decoded | np.ndarray:
+    """Return bare pixels where grey is wanted and Pillow is not needed, to save importing it."""
+    if isinstance(source, np.ndarray):
+        return _read_pixels(to_grey_or_rgb(source), mode, max_side)
+    if isinstance(source, bytes | bytearray | memoryview):
+        return _read_file(io.BytesIO(source), mode, max_side)
+    if isinstance(source, str | os.PathLike):
+        with _open(source) as file:
+            return _read_file(file if file.seekable() else io.BytesIO(file.read()), mode, max_side)
+
+    from PIL import Image
+
+    from eigenfaces.io import decoding
+
+    if not isinstance(source, Image.Image):
+        raise Unreadable(
+            f"is of type {type(source).__name__}; pass a path, bytes, a PIL image or a NumPy array"
+        )
+    return decoding.adopt(source, mode, max_side)
+
+
+def _read_file(file: BinaryIO, mode: Mode, max_side: int | None) -> Decoded | np.ndarray:
+    head = file.read(formats.HEAD_SIZE)
+    file.seek(0)
+    format_name = formats.identify_format(head)
+    if format_name is None:
+        raise Unreadable(_why_not_an_image(head))
+    if head.startswith(pnm.MAGIC_NUMBERS):
+        return _read_pixels(pnm.read_pnm(file), mode, max_side)
+
+    from eigenfaces.io import decoding
+
+    return decoding.decode(file, format_name, mode, max_side)
+
+
+def _read_pixels(pixels: np.ndarray, mode: Mode, max_side: int | None) -> Decoded | np.ndarray:
+    height, width = pixels.shape[:2]
+    formats.check_size(width, height)
+    if mode == "L" and (max_side is None or max(height, width) <= max_side):
+        return pixels
+
+    from eigenfaces.io import decoding
+
+    return decoding.from_pixels(pixels, mode, max_side)
+
+
+def _open(path: str | os.PathLike[str]) -> BinaryIO:
+    if formats.has_unsupported_suffix(os.fspath(path)) and os.path.isfile(path):
+        raise Unreadable("is in a format that is not read; export it as JPEG or PNG")
+    try:
+        return open(path, "rb")
+    except (FileNotFoundError, NotADirectoryError, ValueError) as error:
+        raise Unreadable("does not exist; check the path") from error
+    except OSError as error:
+        if os.path.isdir(path):
+            raise Unreadable("is a folder; name an image file in it") from error
+        raise
+
+
+def _why_not_an_image(head: bytes) -> str:
+    if not head:
+        return "is empty; copy it again"
+    if head.startswith(b"version https://git-lfs"):
+        return "is a Git LFS pointer, not the image itself; run `git lfs pull`"
+    if head.lstrip().lower().startswith((b"<!doctype html", b"<html")):
+        return "is a web page, not an image; download the image itself"
+    return f"is not an image in a format that is read; use {formats.FORMAT_NAMES}"
+
+
+@contextmanager
+def _naming(source: ImageSource, label: str | None) -> Iterator[None]:
+    """Turn every failure into an `ImageError` that starts with the image's name."""
+
+    def refusal(problem: str) -> ImageError:
+        name = label or (str(source) if isinstance(source, str | os.PathLike) else "the image")
+        return ImageError(printable(f"{name} {problem}"))
+
+    try:
+        yield
+    except Unreadable as error:
+        raise refusal(str(error)) from error
+    except ImageError as error:
+        if label is None:
+            raise
+        raise refusal(f"cannot be used: {error}") from error
+    except OSError as error:
+        raise refusal(
+            f"cannot be read ({error.strerror or error}); check the file and its permissions"
+        ) from error
+    except MemoryError as error:
+        raise refusal("is too large for the memory available; save a smaller copy") from error

@@ -1,0 +1,65 @@
+"""People's names: kept exactly, ordered naturally and shown safely."""
+
+import os
+import re
+import unicodedata
+
+from eigenfaces.errors import InputError
+
+# Controls, line separators, overrides of text direction, surrogates and non-characters.
+# Joiners are absent on purpose: Persian, Indic scripts and emoji need them.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_SURROGATES = re.compile("[\ud800-\udfff]+")
+_DIGITS = re.compile("([0-9]+)")
+_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
+
+
+def clean_name(name: str) -> str:
+    """Return a name as a model keeps it: unchanged, but for composing its accents (NFC).
+
+    Raises
+    ------
+    InputError
+        If the name is not text, is blank, or holds a NUL or bytes that are not UTF-8.
+    """
+    if not isinstance(name, str):
+        raise InputError(f"a name must be text, not {type(name).__name__}; use str(name)")
+    name = _restore_utf8(name)
+    if not name.strip():
+        raise InputError("a name is blank; give each person a name")
+    if "\0" in name or _SURROGATES.search(name):
+        raise InputError(f"the name {printable(name)} is not valid UTF-8 text; rename it")
+    return unicodedata.normalize("NFC", name)
+
+
+def printable(text: str | os.PathLike[str]) -> str:
+    """Return a name or path with whatever could upset a terminal or figure escaped."""
+    return _UNPRINTABLE.sub(_escape, _restore_utf8(os.fspath(text)))
+
+
+def csv_cell(text: str | os.PathLike[str]) -> str:
+    """Return a name or path for `csv.writer`, with an apostrophe before a would-be formula."""
+    cell = _SURROGATES.sub(_escape, _restore_utf8(os.fspath(text)))
+    return f"'{cell}" if _FORMULA.match(cell) else cell
+
+
+def natural_key(text: str | os.PathLike[str]) -> tuple[list[str | tuple[int, str]], str]:
+    """Sort key that puts 2 before 10, whatever the case and however accents are stored."""
+    text = os.fspath(text)
+    pieces = _DIGITS.split(unicodedata.normalize("NFC", text).casefold())
+    key: list[str | tuple[int, str]] = list(pieces)
+    numbers = [digits.lstrip("0") for digits in pieces[1::2]]
+    key[1::2] = [(len(number), number) for number in numbers]
+    return key, text
+
+
+def _restore_utf8(text: str) -> str:
+    """Under an ASCII locale, Python hands over the bytes of a UTF-8 file name as surrogates."""
+    try:
+        return text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        return text
+
+
+def _escape(found: re.Match[str]) -> str:
+    return found[0].encode("unicode_escape").decode("ascii")
