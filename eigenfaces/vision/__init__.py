@@ -1,0 +1,1 @@
+"""From a grey picture to a framed face: detection, alignment and features."""
