@@ -18,6 +18,9 @@ _EXACT_TERMS = 1024
 
 _BLOCK_BYTES = 16 << 20
 
+# An eigenvalue this many times smaller than the first is too weak to be worked out in float32.
+SINGLE_SPREAD = 1e5
+
 
 def gram_matrix(matrix: ArrayLike, *, single: bool = False) -> np.ndarray:
     """Return the inner products of the centred columns, A'A.
@@ -46,7 +49,7 @@ def gram_matrix(matrix: ArrayLike, *, single: bool = False) -> np.ndarray:
         if 1e-20 < np.trace(gram) < 1e30:  # else the squares left the range of float32
             return centre_gram(gram)
     # Centring again removes what the rounding of a large mean left behind.
-    return centre_gram(_checked(_product(matrix, mean, np.float64, axis=0)))
+    return centre_gram(_double_product(matrix, mean, axis=0))
 
 
 def scatter_matrix(matrix: np.ndarray, mean: np.ndarray) -> np.ndarray:
@@ -59,10 +62,21 @@ def scatter_matrix(matrix: np.ndarray, mean: np.ndarray) -> np.ndarray:
         scatter -= np.outer(sums, sums)
         scatter /= n_samples
         return scatter
-    scatter = _checked(_product(matrix, mean, np.float64, axis=1))
+    scatter = _double_product(matrix, mean, axis=1)
     drift = sum(block.sum(axis=1) for _, block in centred_blocks(matrix, mean, np.float64, axis=1))
     scatter -= np.outer(drift, drift / n_samples)  # the rounding of a large mean
     return scatter
+
+
+def sum_of_squares(matrix: np.ndarray, mean: np.ndarray) -> float:
+    """Return the trace of the Gram matrix without forming it: n_samples times the variance."""
+    axis = int(abs(matrix.strides[0]) <= abs(matrix.strides[1]))
+    total = 0.0
+    with np.errstate(over="ignore"):
+        for _, block in centred_blocks(matrix, mean, np.float64, axis=axis):
+            values = block.ravel(order="K")
+            total += float(values @ values)
+    return require_range(total, matrix.shape[1])
 
 
 def centre_gram(gram: np.ndarray) -> np.ndarray:
@@ -144,6 +158,15 @@ def require_finite(values: np.ndarray, name: str) -> None:
         )
 
 
+def require_range(total: float, n_samples: int) -> float:
+    """Return a sum of squares, if float64 has room for the eigenvalues that make it up."""
+    if not total < 1e304:
+        raise InputError("the matrix's variance is too large for float64; scale it down")
+    if total / n_samples < 1e-304:
+        raise InputError("the matrix's variance is too small for float64; centre it or scale it up")
+    return total
+
+
 def mean_column(matrix: np.ndarray) -> np.ndarray:
     """Return the mean sample, float64 of shape (n_pixels,)."""
     n_pixels, n_samples = matrix.shape
@@ -198,8 +221,10 @@ def _exact_product(pixels: np.ndarray, *, axis: int) -> np.ndarray:
     return _product(pixels, grey, np.float32, axis=axis, length=_EXACT_TERMS)
 
 
-def _checked(product: np.ndarray) -> np.ndarray:
+def _double_product(matrix: np.ndarray, mean: np.ndarray, *, axis: int) -> np.ndarray:
+    product = _product(matrix, mean, np.float64, axis=axis)
     with np.errstate(over="ignore"):
-        if not np.isfinite(np.trace(product) * len(product)):
-            raise InputError("the matrix's variance is too large for float64; scale it down")
+        total = float(np.trace(product))
+    if total != 0:  # identical samples have a Gram matrix too
+        require_range(total, matrix.shape[1])
     return product

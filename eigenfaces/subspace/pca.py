@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from eigenfaces.errors import InputError, notify
 from eigenfaces.subspace.gram import (
+    SINGLE_SPREAD,
     as_real,
     as_samples,
     centred_blocks,
@@ -19,8 +20,10 @@ from eigenfaces.subspace.gram import (
     gram_matrix,
     mean_column,
     require_finite,
+    require_range,
     scatter_matrix,
 )
+from eigenfaces.subspace.leading import find_leading
 
 DEFAULT_VARIANCE = 0.9
 _METHODS = ("dual", "primal", "leading")
@@ -65,6 +68,9 @@ class Subspace:
                 "expected a mean, components and eigenvalues of shapes (d,), (d, k) and (k,), "
                 f"none empty; got {shapes[0]}, {shapes[1]} and {shapes[2]}"
             )
+        require_finite(self.mean, "mean")
+        if not np.all((self.eigenvalues > 0) & (self.eigenvalues < np.inf)):
+            raise InputError("eigenvalues must be finite and above 0; drop the null directions")
         if not 0 < self.total_variance < np.inf:
             raise InputError(f"total_variance must be above 0, not {self.total_variance}")
         if self.method not in _METHODS:
@@ -191,13 +197,19 @@ def fit_pca(
     n_pixels, n_samples = matrix.shape
     mean = mean_column(matrix)
     primal = n_samples > n_pixels
-    product = scatter_matrix(matrix, mean) if primal else gram_matrix(matrix)
-    total = _checked_total(np.trace(product), n_samples)
-    values, vectors = decompose(product)
+    share = DEFAULT_VARIANCE if variance is None else float(variance)
+    if leading := find_leading(matrix, mean, variance=share, n_components=n_components):
+        method = "leading"
+        values, vectors, total = leading
+    else:
+        method = "primal" if primal else "dual"
+        product = scatter_matrix(matrix, mean) if primal else gram_matrix(matrix)
+        total = require_range(float(np.trace(product)), n_samples)
+        values, vectors = decompose(product)
     count = count_components(values, total, variance=variance, n_components=n_components)
     values, vectors = values[:count], vectors[:, :count]
     components = vectors if primal else _lift(matrix, mean, values, vectors)
-    return _assemble(matrix, mean, components, values, total, "primal" if primal else "dual")
+    return _assemble(matrix, mean, components, values, total, method)
 
 
 def fit_pca_from_gram(
@@ -229,7 +241,7 @@ def fit_pca_from_gram(
         )
     require_finite(gram, "Gram matrix")
     mean = mean_column(matrix)
-    total = _checked_total(np.trace(gram), n_samples)
+    total = require_range(float(np.trace(gram)), n_samples)
     values, vectors = decompose(gram, single=np.float32 in (matrix.dtype, gram.dtype))
     count = count_components(values, total, variance=variance, n_components=n_components)
     components = _lift(matrix, mean, values[:count], vectors[:, :count])
@@ -273,13 +285,13 @@ def _lift(
     """Turn eigenvectors of the Gram matrix into components: U = A V / s."""
     # A weak component is a small difference of large terms, which float32 would spoil.
     spread = values[0] / values[-1]
-    dtype = np.float32 if matrix.dtype == np.uint8 and spread < 1e5 else np.float64
+    dtype = np.float32 if matrix.dtype == np.uint8 and spread <= SINGLE_SPREAD else np.float64
     # Columns that sum to zero cancel whatever rounding the mean has.
     mixtures = ((vectors - vectors.mean(axis=0)) / np.sqrt(values)).astype(dtype)
     components = np.empty((len(matrix), len(values)), dtype, order="F")
     for part, block in centred_blocks(matrix, mean, dtype, axis=0):
         np.matmul(mixtures.T, block.T, out=components[part].T)
-    if spread > 1e5:
+    if spread > SINGLE_SPREAD:
         # The Gram matrix squares the condition number. One Cholesky QR step restores right angles.
         correction = np.linalg.inv(np.linalg.cholesky(components.T @ components))
         components = (correction @ components.T).T
@@ -337,13 +349,6 @@ def _as_varied(matrix: ArrayLike) -> np.ndarray:
             f"all {matrix.shape[1]} samples are identical, so nothing varies; add different ones"
         )
     return matrix
-
-
-def _checked_total(sum_of_squares: float, n_samples: int) -> float:
-    limits = np.finfo(np.float64)
-    if sum_of_squares / n_samples < limits.tiny / limits.eps:
-        raise InputError("the matrix's variance is too small for float64; centre it or scale it up")
-    return float(sum_of_squares)
 
 
 def _as_columns(values: ArrayLike, length: int, name: str) -> tuple[np.ndarray, tuple[int, ...]]:

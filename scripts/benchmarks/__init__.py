@@ -1,0 +1,1 @@
+"""Speed and memory, each measured side by side with a peer. `scripts/benchmark.py` runs them."""
