@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,11 +11,12 @@ from pathlib import Path
 from eigenfaces.errors import InputError, notify
 from eigenfaces.io import formats
 from eigenfaces.io.folders import Folder, report_left_out, scan
+from eigenfaces.io.lists import read_list
 from eigenfaces.io.names import clean_name, natural_key, printable
 
 __all__ = ["Photo", "find_images", "list_photos", "natural_key"]
 
-_COUNTER = re.compile(r"(?<=[^ _.-])([ _.-]+[0-9]+)?( ?\([0-9]+\))?\Z")
+_COUNTER = re.compile(r"(?<=[^ _.-])([ _.-]+[0-9]+)?( - Copy| copy)?( ?\([0-9]+\))?\Z")
 _CODE_AND_REMARK = re.compile(r"([^.]*[0-9])\..*")
 _NAMELESS = re.compile(
     r"[0-9]+( ?\([0-9]+\))?\Z|[0-9]{8}[ _-][0-9]{6}|[0-9]{4}-[0-9]{2}-[0-9]{2}"
@@ -47,19 +49,11 @@ def list_photos(source: str | os.PathLike[str]) -> list[Photo]:
     if not os.path.exists(source):
         raise InputError(f"{printable(source)} does not exist; name a folder of photos or a list")
     if not path.is_dir():
-        from eigenfaces.io.lists import read_list
-
-        return [Photo(photo, name) for photo, name in read_list(path)]
-
-    folder = _unwrap(scan(path))
-    if not folder.images and not folder.folders:
-        raise InputError(
-            f"{printable(path)} holds no images; add a folder of photos for each person, "
-            f"in {formats.FORMAT_NAMES} format"
-        )
-    photos = _by_file_name(folder) if _is_flat(folder) else _by_folder(folder)
-    order = {name: natural_key(name) for name in {photo.name for photo in photos}}
-    return sorted(photos, key=lambda photo: order[photo.name])
+        photos = [Photo(photo, name) for photo, name in read_list(path)]
+    else:
+        photos = _list_folder(path)
+    _report_near_names(photos)
+    return photos
 
 
 def find_images(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]) -> list[Path]:
@@ -74,6 +68,18 @@ def find_images(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
             notify(f"{printable(path)} holds no images")
         found += images
     return found
+
+
+def _list_folder(path: Path) -> list[Photo]:
+    folder = _unwrap(scan(path))
+    if not folder.images and not folder.folders:
+        raise InputError(
+            f"{printable(path)} holds no images; add a folder of photos for each person, "
+            f"in {formats.FORMAT_NAMES} format"
+        )
+    photos = _by_file_name(folder) if _is_flat(folder) else _by_folder(folder)
+    order = {name: natural_key(name) for name in {photo.name for photo in photos}}
+    return sorted(photos, key=lambda photo: order[photo.name])
 
 
 def _is_flat(folder: Folder) -> bool:
@@ -111,7 +117,7 @@ def _by_folder(folder: Folder) -> list[Photo]:
     report_left_out(folder.images, "not in any person's folder")
     photos = []
     for person in folder.folders:
-        name = clean_name(person.path.name)
+        name = _person(person.path.name, person.path)
         photos += [Photo(path, name) for path in person.all_images()]
     return photos
 
@@ -122,14 +128,14 @@ def _by_file_name(folder: Folder) -> list[Photo]:
         f"most photos lie directly in {printable(folder.path)}, so people are named by file",
     )
     if all(_NAMELESS.match(_stem(path)) for path in folder.images):
-        name = clean_name(Path(os.path.abspath(folder.path)).name)
+        name = _person(Path(os.path.abspath(folder.path)).name, folder.path)
         notify(
             f"the files in {printable(folder.path)} are only numbered, so all are taken to show "
             f"{printable(name)}; for several people, make a folder for each"
         )
         return [Photo(path, name) for path in folder.images]
 
-    photos = [Photo(path, clean_name(_name_of_file(path))) for path in folder.images]
+    photos = [Photo(path, _person(_name_of_file(path), path)) for path in folder.images]
     names = {photo.name for photo in photos}
     if len(names) == len(photos) > len({name.rstrip("0123456789") for name in names}):
         notify(
@@ -139,9 +145,29 @@ def _by_file_name(folder: Folder) -> list[Photo]:
     return photos
 
 
+def _person(name: str, path: Path) -> str:
+    try:
+        return clean_name(name)
+    except InputError as error:
+        raise InputError(f"{printable(path)}: {error}") from None
+
+
+def _report_near_names(photos: list[Photo]) -> None:
+    """Names are exact, so Ada and ada, or a spreadsheet's 7 and 7.0, split a person in two."""
+    seen: dict[str, str] = {}
+    for name in dict.fromkeys(photo.name for photo in photos):
+        words = unicodedata.normalize("NFKC", name).casefold().replace("_", " ").split()
+        first = seen.setdefault(" ".join(words).removesuffix(".0"), name)
+        if first != name:
+            notify(
+                f'"{printable(first)}" and "{printable(name)}" are taken as two people; '
+                "if they are one, spell them alike"
+            )
+
+
 def _stem(path: Path) -> str:
     """The file's name without its extension, or extensions as in ada.jpg.png."""
-    stem = path.stem
+    stem = path.name if " " in path.suffix else path.stem  # "Dr. Who" has no extension
     return os.path.splitext(stem)[0] if formats.has_image_suffix(stem) else stem
 
 

@@ -1,7 +1,8 @@
 """Pillow's share of reading an image: decoding it, shrinking it and turning it upright."""
 
 import importlib
-import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import BinaryIO, Literal
 
 import numpy as np
@@ -9,7 +10,7 @@ from PIL import Image
 
 from eigenfaces.errors import ImageError
 from eigenfaces.io.arrays import to_uint8
-from eigenfaces.io.formats import Unreadable, check_size
+from eigenfaces.io.formats import CUT_OFF, Unreadable, check_size
 
 Mode = Literal["L", "RGB"]
 Decoded = tuple[Image.Image, tuple[int, int]]  # with the upright original's (height, width)
@@ -40,29 +41,20 @@ _TURNS = {
 
 def decode(file: BinaryIO, format_name: str, mode: Mode, max_side: int | None) -> Decoded:
     """Decode a file's first or primary image."""
-    try:
+    with _explaining(f"{format_name} file"):
         image = _open(file, format_name)
         size = image.size
         check_size(*size)
         if max_side is not None and max(size) >= 2 * max_side:
             image.draft(mode, _fit(size, max_side))  # JPEG decodes at 1/2, 1/4 or 1/8 scale
         return _finish(image, size, mode, max_side)
-    except Unreadable:
-        raise
-    except Exception as error:  # on damaged input, decoders raise nearly every built-in type
-        raise _explain(error, f"{format_name} file") from error
 
 
 def adopt(image: Image.Image, mode: Mode, max_side: int | None) -> Decoded:
-    """Convert an image that belongs to the caller, leaving it as it is."""
-    check_size(*image.size)
-    try:
-        result, shape = _finish(image, image.size, mode, max_side)
-    except Unreadable:
-        raise
-    except Exception as error:
-        raise _explain(error, "PIL image") from error
-    return (result.copy() if result is image else result), shape
+    """Convert an image that belongs to the caller, leaving it as it is. It may be returned."""
+    with _explaining("PIL image"):
+        check_size(*image.size)
+        return _finish(image, image.size, mode, max_side)
 
 
 def from_pixels(pixels: np.ndarray, mode: Mode, max_side: int | None) -> Decoded:
@@ -135,17 +127,23 @@ def _narrow(image: Image.Image) -> Image.Image:
 
 
 def _fit(size: tuple[int, int], max_side: int) -> tuple[int, int]:
-    width, height = (max(1, math.floor(side * max_side / max(size) + 0.5)) for side in size)
+    width, height = (max(1, round(side * max_side / max(size))) for side in size)
     return width, height
 
 
-def _explain(error: Exception, kind: str) -> Unreadable:
-    detail = " ".join(str(error).split()) or type(error).__name__
-    if isinstance(error, MemoryError | Image.DecompressionBombError):
-        return Unreadable(f"is too large to decode ({detail}); save a smaller copy as JPEG")
-    if any(sign in detail.lower() for sign in ("truncated", "end of file", "not enough")):
-        return Unreadable("ends early (the file is cut off); copy it again")
-    return Unreadable(
-        f"is a damaged, cut-off or unusual {kind} ({detail}); "
-        "copy it again, or save it as JPEG or PNG"
-    )
+@contextmanager
+def _explaining(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (Unreadable, MemoryError):
+        raise
+    except Image.DecompressionBombError as error:
+        raise Unreadable(f"is too large for a {kind}; save a smaller copy, or a JPEG") from error
+    except Exception as error:  # on damaged input, decoders raise nearly every built-in type
+        detail = " ".join(str(error).split()) or type(error).__name__
+        if any(sign in detail.lower() for sign in ("truncated", "end of file", "not enough")):
+            raise Unreadable(CUT_OFF) from error
+        raise Unreadable(
+            f"is a damaged, cut-off or unusual {kind} ({detail}); "
+            "copy it again, or save it as JPEG or PNG"
+        ) from error

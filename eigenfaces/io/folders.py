@@ -75,7 +75,7 @@ class _Walk:
         path = folder.path / entry.name
         if os.path.isdir(path) if entry.is_symlink() else entry.is_dir():
             real = Path(os.path.realpath(path))
-            if not self._leads_back(real):
+            if real == self.entered[-1] / entry.name or not self._leads_back(real):
                 self.entered.append(real)
                 try:
                     subfolder = self.visit(path)
@@ -90,8 +90,6 @@ class _Walk:
 
     def _leads_back(self, real: Path) -> bool:
         """Whether a link leads up the tree, or to a folder that is visited by its own name."""
-        if real.parent == self.entered[-1] and real not in self.entered:
-            return False
         if any(above.is_relative_to(real) for above in self.entered):
             return True
         return real.is_relative_to(self.real_root) and not any(

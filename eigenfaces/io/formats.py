@@ -8,6 +8,7 @@ MAX_SIDE = 65_535
 HEAD_SIZE = 64  # enough bytes for `identify_format`
 
 FORMAT_NAMES = "JPEG, PNG, PGM, PPM, BMP, GIF, TIFF, WebP, AVIF or HEIC"
+CUT_OFF = "ends early (the file is cut off); copy it again"
 
 _SIGNATURES = {
     "PNM": rb"P[1-6]\s*(#|[0-9]+\s+[0-9#])",

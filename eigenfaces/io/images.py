@@ -66,11 +66,11 @@ def read_image(
     """
     with _naming(source, label):
         read = _read(source, "L", max_side)
-        if isinstance(read, tuple):
-            grey, shape = np.asarray(read[0]), read[1]
+        if isinstance(read, np.ndarray) and (max_side is None or max(read.shape[:2]) <= max_side):
+            grey, shape = to_grey(read), (read.shape[0], read.shape[1])
         else:
-            grey = to_grey(read)
-            shape = (grey.shape[0], grey.shape[1])
+            image, shape = _through_pillow(read, "L", max_side)
+            grey = np.asarray(image)
     grey.flags.writeable = False
     return Picture(grey, shape)
 
@@ -80,19 +80,18 @@ def read_colour(
 ) -> Image.Image:
     """Read an image as a new, upright RGB image without metadata. Otherwise as `read_image`."""
     with _naming(source, label):
-        read = _read(source, "RGB", max_side)
-        assert isinstance(read, tuple)
-    image = read[0]
-    # A plain image: a decoder's object would carry the photo's EXIF into whatever is saved.
-    image = image.copy()
+        image, _ = _through_pillow(_read(source, "RGB", max_side), "RGB", max_side)
+        image = image.copy()  # it may be the caller's, or a decoder's that still holds the EXIF
     image.info.clear()
     return image
 
 
 def _read(source: ImageSource, mode: Mode, max_side: int | None) -> Decoded | np.ndarray:
-    """Return bare pixels where grey is wanted and Pillow is not needed, to save importing it."""
+    """Arrays and PGM files come back as bare pixels, which often spares importing Pillow."""
     if isinstance(source, np.ndarray):
-        return _read_pixels(to_grey_or_rgb(source), mode, max_side)
+        pixels = to_grey_or_rgb(source)
+        formats.check_size(pixels.shape[1], pixels.shape[0])
+        return pixels
     if isinstance(source, bytes | bytearray | memoryview):
         return _read_file(io.BytesIO(source), mode, max_side)
     if isinstance(source, str | os.PathLike):
@@ -117,22 +116,17 @@ def _read_file(file: BinaryIO, mode: Mode, max_side: int | None) -> Decoded | np
     if format_name is None:
         raise Unreadable(_why_not_an_image(head))
     if head.startswith(pnm.MAGIC_NUMBERS):
-        return _read_pixels(pnm.read_pnm(file), mode, max_side)
+        return pnm.read_pnm(file)
 
     from eigenfaces.io import decoding
 
     return decoding.decode(file, format_name, mode, max_side)
 
 
-def _read_pixels(pixels: np.ndarray, mode: Mode, max_side: int | None) -> Decoded | np.ndarray:
-    height, width = pixels.shape[:2]
-    formats.check_size(width, height)
-    if mode == "L" and (max_side is None or max(height, width) <= max_side):
-        return pixels
-
+def _through_pillow(read: Decoded | np.ndarray, mode: Mode, max_side: int | None) -> Decoded:
     from eigenfaces.io import decoding
 
-    return decoding.from_pixels(pixels, mode, max_side)
+    return decoding.from_pixels(read, mode, max_side) if isinstance(read, np.ndarray) else read
 
 
 def _open(path: str | os.PathLike[str]) -> BinaryIO:

@@ -17,10 +17,16 @@ MAX_BYTES = 100_000_000
 
 _DELIMITERS = ";,\t|"
 _LINES_SAMPLED = 100
-_NAME_HEADING = re.compile(
-    r"((person|subject|class|full)[ _-]?)?(name|label|id)s?|person|subject|class|identity|who",
-    re.IGNORECASE,
-)
+# Headings of the people's column, likeliest first. A bare "id" may as well number the rows.
+_NAME_HEADINGS = [
+    re.compile(heading, re.IGNORECASE)
+    for heading in (
+        r"((person|subject|class|full)[ _-]?)?names?",
+        r"(person|subject|identity|who)",
+        r"(label|class)s?|(person|subject|identity|label|class)[ _-]?id",
+    )
+]
+_PATH_LIKE = re.compile(r"\S[./\\]\S")
 _FORM = "write a path and a name on each line, as in ada/1.jpg;Ada"
 
 
@@ -64,9 +70,7 @@ def _read_lines(path: Path) -> list[tuple[int, str]]:
     shown = printable(path)
     try:
         with open(path, "rb") as file:
-            if os.fstat(file.fileno()).st_size > MAX_BYTES:
-                raise InputError(f"{shown} is over {MAX_BYTES // 10**6} MB; name a CSV list")
-            data = file.read()
+            data = file.read(MAX_BYTES + 1)
     except OSError as error:
         raise InputError(
             f"{shown} cannot be read ({error.strerror}); check the file and its permissions"
@@ -75,6 +79,8 @@ def _read_lines(path: Path) -> list[tuple[int, str]]:
         raise InputError(f"{shown} is a single image; name a folder of photos or a CSV list")
     if data.startswith((b"PK\x03\x04", b"\x1f\x8b", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{shown} is an archive or a workbook; unpack it, or save it as CSV")
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{shown} is over {MAX_BYTES // 10**6} MB; name a folder or a CSV list")
 
     encoding = "utf-8"
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
@@ -117,7 +123,8 @@ def _read_rows(rows: list[_Row], path: Path) -> list[tuple[Path, str]]:
     rows = [row for row in rows if not _is_comment(row, base)]
     start, path_column = _find_start(rows, path)
     header = _find_header(rows[:start], path_column, path)
-    body = [row for row in rows[start:] if header is None or row.cells != header.cells]
+    headings = {tuple(row.cells) for row in rows[:start]}  # joined lists repeat them
+    body = [row for row in rows[start:] if tuple(row.cells) not in headings]
     name_column = _find_name_column(body[0], header, path_column)
 
     photos, missing = [], []
@@ -126,6 +133,8 @@ def _read_rows(rows: list[_Row], path: Path) -> list[tuple[Path, str]]:
         written = row.cell(path_column)
         photo = _locate(written, base)
         if photo is None:
+            if not _PATH_LIKE.search(written):
+                raise _BadLine(row, f"{written} is not an image file; remove the line, or {_FORM}")
             missing.append(row)
             photo = base / written.replace("\\", "/")
         photos.append((photo, clean_name(row.cell(name_column))))
@@ -162,36 +171,35 @@ def _find_start(rows: list[_Row], path: Path) -> tuple[int, int]:
 
 
 def _find_header(above: list[_Row], path_column: int, path: Path) -> _Row | None:
-    """Pick the header out of the rows above the first photo. The others are titles."""
-    wide = [row for row in above if row.cell(path_column) and sum(map(bool, row.cells)) > 1]
-    known = [row for row in wide if any(map(_NAME_HEADING.fullmatch, row.cells))]
-    header = (known or wide or [None])[-1]
-    # Without an extension, a missing photo looks like a title. It must not vanish in silence.
-    doubtful = [
-        row for row in wide if row not in known and re.search(r"\S[./\\]\S", row.cell(path_column))
-    ]
-    if doubtful:
-        row = doubtful[0]
-        notify(
-            printable(
-                f"{path}, line {row.number}: {row.cell(path_column)} is not found, "
-                "so the line is taken as a heading"
-            )
-        )
+    """Return the row above the first photo that heads the people's column, if there is one."""
+    header = None
+    for row in above:
+        written = row.cell(path_column)
+        if _PATH_LIKE.search(written) and len(row.cells) > 1:
+            # Without an extension, a missing photo looks like a title. It must not just vanish.
+            problem = f"{written} is not found, so the line is taken as a title"
+            notify(printable(f"{path}, line {row.number}: {problem}"))
+        elif written and _headed_columns(row, path_column):
+            header = row
     return header
 
 
+def _headed_columns(row: _Row, path_column: int) -> list[int]:
+    for heading in _NAME_HEADINGS:
+        columns = [at for at, cell in enumerate(row.cells) if heading.fullmatch(cell)]
+        if columns := [at for at in columns if at != path_column]:
+            return columns
+    return []
+
+
 def _find_name_column(first: _Row, header: _Row | None, path_column: int) -> int:
-    cells = header.cells if header else first.cells
-    others = [at for at, cell in enumerate(cells) if cell and at != path_column]
-    if header and len(others) > 1:
-        headed = [at for at in others if _NAME_HEADING.fullmatch(cells[at])]
-        others = [at for at in headed if cells[at].lower() == "name"] or (
-            [at for at in headed if not cells[at].lower().endswith("id")] or headed
-        )
-        if len(others) != 1:
-            raise _BadLine(header, 'it is unclear which column names the person; head it "name"')
-    return others[0] if others else path_column + 1
+    if header is None:
+        others = (at for at, cell in enumerate(first.cells) if cell and at != path_column)
+        return next(others, path_column + 1)
+    columns = _headed_columns(header, path_column)
+    if len(columns) > 1:
+        raise _BadLine(header, 'two columns could name the person; head only one of them "name"')
+    return columns[0]
 
 
 def _check_row(row: _Row, header: _Row | None, path_column: int, name_column: int) -> None:
@@ -219,7 +227,8 @@ def _locate(written: str, base: Path) -> Path | None:
         return None
     slashed = written.replace("\\", "/")
     accents = [unicodedata.normalize(form, slashed) for form in ("NFC", "NFD")]
-    spellings = dict.fromkeys([written, slashed, *accents])
+    # Under an ASCII locale, only the bytes of a name can reach the file system.
+    spellings = dict.fromkeys([written, slashed, *accents, os.fsdecode(slashed.encode())])
     for folder in (base, Path()):
         for spelling in spellings:
             if os.path.isfile(candidate := folder / spelling):

@@ -8,7 +8,7 @@ from typing import BinaryIO
 
 import numpy as np
 
-from eigenfaces.io.formats import Unreadable, check_size
+from eigenfaces.io.formats import CUT_OFF, Unreadable, check_size
 
 MAGIC_NUMBERS = (b"P2", b"P3", b"P5", b"P6")
 
@@ -16,7 +16,6 @@ _MAX_HEADER = 65_536
 _COMMENT = rb"#[^\r\n]*+"
 _NUMBER = rb"(?:\s|%b)++([0-9]{1,18})" % _COMMENT
 _HEADER = re.compile(rb"P[2356]%b(?:%b)?\s" % (_NUMBER * 3, _COMMENT))
-_CUT_OFF = "ends early (the file is cut off); copy it again"
 
 
 def read_pnm(file: BinaryIO) -> np.ndarray:
@@ -45,7 +44,7 @@ def read_pnm(file: BinaryIO) -> np.ndarray:
 
 def _check_length(header: bytes, body: bytes, expected: int) -> None:
     if len(body) < expected:
-        raise Unreadable(_CUT_OFF)
+        raise Unreadable(CUT_OFF)
     if len(body) == expected:
         return
     if header.endswith(b"\r") and body.startswith(b"\n"):
@@ -68,7 +67,7 @@ def _text_samples(body: bytes, count: int) -> np.ndarray:
         raise Unreadable("is damaged: some of its pixels are not numbers; copy it again")
     samples = np.fromstring(numbers, np.float32, sep=" ")  # floats cannot wrap around
     if samples.size < count:
-        raise Unreadable(_CUT_OFF)
+        raise Unreadable(CUT_OFF)
     if samples.size > count:
         raise Unreadable("is damaged: it has more pixels than its header says; export it again")
     return samples

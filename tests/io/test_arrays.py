@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+from helpers import orl_face
+from PIL import Image
+
+from eigenfaces.errors import ImageError
+from eigenfaces.io.arrays import to_grey, to_uint8
+
+LEVELS = np.arange(256, dtype=np.uint8).reshape(16, 16)
+SCALES = {
+    "uint8": lambda a: a.copy(),
+    "float 0..1": lambda a: a / 255,
+    "float32 0..1": lambda a: a.astype(np.float32) / 255,
+    "float16 0..1": lambda a: (a / 255).astype(np.float16),
+    "float with round-off": lambda a: a / 255 * 1.000002 - 0.000001,
+    "float 0..255": lambda a: a.astype(float),
+    "uint16 scaled": lambda a: a.astype(np.uint16) * 257,
+    "uint16 shifted": lambda a: a.astype(np.uint16) << 8,
+    "uint16 big-endian": lambda a: (a.astype(np.uint16) << 8).astype(">u2"),
+    "uint16 0..255": lambda a: a.astype(np.uint16),
+    "int64": lambda a: a.astype(np.int64),
+    "column-major": np.asfortranarray,
+    "strided": lambda a: np.repeat(a, 2, axis=1)[:, ::2],
+}
+
+
+@pytest.mark.parametrize("scale", SCALES)
+@pytest.mark.parametrize("channels", [None, 1, 2, 3, 4])
+def test_every_scale_and_layout_gives_the_same_grey(scale, channels):
+    array = SCALES[scale](LEVELS if channels is None else np.dstack([LEVELS] * channels))
+    before = array.copy()
+    grey = to_grey(array)
+    assert grey.dtype == np.uint8
+    np.testing.assert_array_equal(grey, LEVELS)
+    np.testing.assert_array_equal(array, before)
+    assert not np.shares_memory(grey, array)
+
+
+def test_colour_becomes_the_grey_that_pillow_gives():
+    colour = np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)
+    np.testing.assert_array_equal(to_grey(colour), Image.fromarray(colour).convert("L"))
+
+
+def test_alpha_does_not_decide_the_scale():
+    rgba = np.dstack([LEVELS / 255] * 3 + [np.full(LEVELS.shape, 255.0)])
+    np.testing.assert_array_equal(to_grey(rgba), LEVELS)
+
+
+def test_booleans_are_black_and_white():
+    assert to_uint8(np.array([True, False])).tolist() == [255, 0]
+
+
+def test_a_face_matrix_is_converted_and_an_8_bit_one_is_not_copied():
+    matrix = np.stack([orl_face(1, 1).ravel(), orl_face(2, 1).ravel()], axis=1)
+    assert to_uint8(matrix) is matrix
+    np.testing.assert_array_equal(to_uint8(matrix / 255), matrix)
+
+
+@pytest.mark.parametrize(
+    ("array", "cause"),
+    [
+        (np.full((4, 5), np.nan), "NaN"),
+        (np.full((4, 5, 4), np.inf, np.float32), "infinity"),
+        (LEVELS / 127.5 - 1, "from -1 to 1"),
+        (LEVELS / 255 * 1.05, "from 0 to 1.05"),
+        (LEVELS * 2.0, "from 0 to 510"),
+        (LEVELS.astype(np.int32) + 10, "from 10 to 265"),
+        (np.zeros((4, 5), complex), "real numbers"),
+        (np.array([["a"]]), "real numbers"),
+        (np.zeros((0, 5), np.uint8), "empty"),
+        (np.zeros(20), "not one image"),
+        (np.zeros((3, 8, 9)), "not one image"),
+        (np.zeros((1, 8, 9, 3)), "not one image"),
+    ],
+)
+def test_a_refusal_gives_the_cause_dtype_and_shape(array, cause):
+    with pytest.raises(ImageError, match=cause) as refusal:
+        to_grey(array)
+    assert f"dtype {array.dtype} and shape {array.shape}" in str(refusal.value)
+
+
+def test_ragged_rows_are_refused():
+    with pytest.raises(ImageError, match="rectangular"):
+        to_uint8([[1, 2], [3]])
