@@ -16,6 +16,8 @@ from eigenfaces.errors import InputError
 _MIDDLE_GREY = 128
 _EXACT_TERMS = 1024
 
+# Longer blocks multiply no faster, and only take memory.
+_BLOCK_LENGTH = 4096
 _BLOCK_BYTES = 16 << 20
 
 # An eigenvalue this many times smaller than the first is too weak to be worked out in float32.
@@ -190,7 +192,7 @@ def centred_blocks(
     """
     if length is None:
         length = max(_BLOCK_BYTES // (matrix.shape[1 - axis] * np.dtype(dtype).itemsize), 16)
-        length = min(length, _EXACT_TERMS)
+        length = min(length, _BLOCK_LENGTH)
     shift = mean.astype(dtype)[:, np.newaxis]
     buffer = np.empty(min(length, matrix.shape[axis]) * matrix.shape[1 - axis], dtype)
     by_column = abs(matrix.strides[0]) <= abs(matrix.strides[1])

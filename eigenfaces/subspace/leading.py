@@ -53,20 +53,19 @@ def find_leading(
     for dtype in _precisions(matrix, mean, total):
         for shares, n_found, basis, mixtures in _estimates(matrix, mean, total, dtype):
             count = n_components or int(np.searchsorted(np.cumsum(shares), variance)) + 1
-            count = min(count, len(basis))
+            if dtype == np.float32 and _needs_double(shares, n_found, min(count, len(basis))):
+                break  # start again in float64
             found = shares[: min(count, n_found)]
             kept = found.sum()
-            if dtype == np.float32 and _needs_double(shares[:count], n_found, count):
-                break
-            if len(found) == count < len(basis) or kept > 1 - 1e-12:
-                if _may_hide_ties(found):
-                    return None
-                return found * total, basis.T @ mixtures[:, : len(found)], total
+            nothing_is_left = kept > 1 - 1e-12
+            if len(found) == count or nothing_is_left:
+                vectors = basis.T @ mixtures[:, : len(found)]
+                return None if _may_hide_ties(found) else (found * total, vectors, total)
             # No eigenvalue still to come is larger than the last one found.
             if not n_components and n_found and n_found + (variance - kept) / found[-1] > most:
                 return None
         else:
-            return None
+            break  # the span grew too large, and would in any precision
     return None
 
 

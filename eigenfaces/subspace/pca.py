@@ -192,7 +192,7 @@ def fit_pca(
     Subspace
         Each component's entry of largest magnitude is positive.
     """
-    _check_request(variance, n_components)
+    check_request(variance, n_components)
     matrix = _as_varied(matrix)
     n_pixels, n_samples = matrix.shape
     mean = mean_column(matrix)
@@ -230,7 +230,7 @@ def fit_pca_from_gram(
     variance, n_components
         As for `fit_pca`.
     """
-    _check_request(variance, n_components)
+    check_request(variance, n_components)
     matrix = _as_varied(matrix)
     n_samples = matrix.shape[1]
     gram = as_real(gram, "Gram matrix")
@@ -265,7 +265,7 @@ def count_components(
     variance, n_components
         As for `fit_pca`.
     """
-    _check_request(variance, n_components)
+    check_request(variance, n_components)
     rank = len(eigenvalues)
     if n_components is not None:
         if n_components > rank:
@@ -317,7 +317,7 @@ def _assemble(
     return Subspace(mean, components, values / n_samples, total / n_samples, method)
 
 
-def _check_request(variance: object, n_components: object) -> None:
+def check_request(variance: object, n_components: object) -> None:
     if variance is not None and n_components is not None:
         raise InputError("give either variance or n_components, not both")
     if variance is not None and (

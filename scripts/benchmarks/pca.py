@@ -41,7 +41,7 @@ def run() -> None:
 def _against_peers(work: str, matrix: np.ndarray, count: int) -> list[Row]:
     samples = np.ascontiguousarray(matrix.T, dtype=np.float32)
     peers: dict[str, Callable[[], object]] = {
-        f"scikit-learn, {solver}": partial(_scikit_learn, samples, count, solver)
+        f"scikit-learn, {solver}": _scikit_learn(samples, count, solver)
         for solver in ("full", "randomized", "arpack")
     }
     peers["cv2.PCACompute"] = lambda: cv2.PCACompute(samples, np.empty(0), maxComponents=count)
@@ -58,6 +58,7 @@ def _against_peers(work: str, matrix: np.ndarray, count: int) -> list[Row]:
         (work, duration(ours), "", ""),
         *((f"  {name}", duration(times[name]), "", "") for name in peers),
         ("  against the fastest peer", f"{ratio:.1f}x", f"{SPEED_UP}x", verdict(ratio >= SPEED_UP)),
+        ("  the floor against that peer", f"{ratio * ours / floor:.1f}x", "", ""),
         (f"  against the floor of {duration(floor)}", f"{ours / floor:.2f}x the time", "", ""),
     ]
 
@@ -90,7 +91,7 @@ def _against_randomized(work: str, n_samples: int, count: int) -> list[Row]:
     matrix = orl_variations(n_samples)
     samples = np.ascontiguousarray(matrix.T, dtype=np.float32)
     ours = partial(fit_pca, matrix, n_components=count)
-    peer = partial(_scikit_learn, samples, count, "randomized")
+    peer = _scikit_learn(samples, count, "randomized")
     times = best_times({"ours": ours, "peer": peer})
     ratio = times["peer"] / times["ours"]
     our_share = _captured(samples, ours().components)
@@ -115,5 +116,6 @@ def _captured(samples: np.ndarray, components: np.ndarray) -> float:
     return float((np.linalg.norm(centred @ basis) / np.linalg.norm(centred)) ** 2)
 
 
-def _scikit_learn(samples: np.ndarray, count: int, solver: str) -> PCA:
-    return PCA(count, svd_solver=solver, random_state=0).fit(samples)
+def _scikit_learn(samples: np.ndarray, count: int, solver: str) -> Callable[[], PCA]:
+    """A fit that may centre its own copy of the samples in place, which is its fastest way."""
+    return partial(PCA(count, svd_solver=solver, copy=False, random_state=0).fit, samples.copy())

@@ -13,7 +13,7 @@ from eigenfaces.subspace.gram import (
 )
 
 
-def pixels(n_pixels=2500, n_samples=16):
+def pixels(n_pixels=5000, n_samples=16):
     return np.random.default_rng(0).integers(0, 256, (n_pixels, n_samples), dtype=np.uint8)
 
 
@@ -90,7 +90,7 @@ def test_a_centred_submatrix_is_the_gram_matrix_of_that_fold():
 
 @pytest.mark.parametrize("order", "CF")
 def test_the_sum_of_squares_is_the_trace(order):
-    matrix = np.asarray(pixels(1100, 1050), order=order)
+    matrix = np.asarray(pixels(2100, 1050), order=order)
     expected = matrix.var(axis=1).sum() * 1050
     assert sum_of_squares(matrix, mean_column(matrix)) == pytest.approx(expected, rel=1e-12)
 

@@ -27,8 +27,8 @@ def samples(n_pixels, n_samples):
 
 
 CASES = {
-    "wide": samples(1300, 20),
-    "tall": samples(12, 1300),
+    "wide": samples(4200, 20),
+    "tall": samples(12, 4200),
     "square": samples(15, 15),
     "duplicated": np.tile(samples(60, 8), 3),
     "tall, duplicated": np.tile(samples(10, 4), 9),
@@ -239,7 +239,7 @@ def test_the_input_is_left_alone(matrix):
 
 
 def test_no_float_copy_of_8_bit_data_is_made():
-    matrix = np.random.default_rng(0).integers(0, 256, (40_000, 200), dtype=np.uint8)
+    matrix = np.random.default_rng(0).integers(0, 256, (80_000, 200), dtype=np.uint8)
     tracemalloc.start()
     fit_pca(matrix, n_components=2)
     _, peak = tracemalloc.get_traced_memory()

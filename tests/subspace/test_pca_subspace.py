@@ -33,7 +33,7 @@ def test_results_have_as_many_dimensions_as_the_input(shape):
 
 @pytest.mark.parametrize("order", "CF")
 def test_blocks_give_the_plain_products(order):
-    matrix = np.random.default_rng(0).integers(0, 256, (1100, 2100)).astype(np.uint8, order=order)
+    matrix = np.random.default_rng(0).integers(0, 256, (1100, 4200)).astype(np.uint8, order=order)
     space = fit_pca(matrix[:, :20])
     centred = matrix - space.mean[:, None]
     weights = space.components.T @ centred
