@@ -1,0 +1,5 @@
+"""`python -m eigenfaces COMMAND`."""
+
+from eigenfaces.cli import main
+
+main()

@@ -1,0 +1,127 @@
+"""How commands speak: results on stdout; progress, notices and errors on stderr."""
+
+import csv
+import io
+import json
+import sys
+import time
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+from eigenfaces.errors import Notice
+from eigenfaces.io.names import csv_cell, printable
+from eigenfaces.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from rich.progress import Progress as Bars
+
+_PATIENCE = 0.5  # seconds before a progress bar is worth showing
+
+
+def prepare() -> None:
+    """Make the streams take any name, and turn warnings into one-line notices."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # A terminal must get its own encoding. Files and pipes get one that loses nothing.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    warnings.simplefilter("always", Notice)
+    warnings.filterwarnings("ignore", module=r"PIL\.")  # of metadata that we do not use
+    warnings.showwarning = lambda message, *_, **__: notice(str(message))
+
+
+def say(line: str = "") -> None:
+    """Print a line of the result."""
+    print(printable(line))
+
+
+def notice(message: str) -> None:
+    """Tell the user how the work went on."""
+    print(f"note: {printable(message)}", file=sys.stderr)
+
+
+def error(message: str) -> None:
+    """Tell the user what failed."""
+    print(f"error: {printable(message)}", file=sys.stderr)
+
+
+def print_json(value: Any) -> None:
+    """Print one line of strict JSON."""
+    print(json.dumps(value, allow_nan=False), flush=True)
+
+
+def print_csv(row: Iterable[object]) -> None:
+    """Print one CSV row, in which text stays text when a spreadsheet opens it."""
+    line = io.StringIO()
+    csv.writer(line).writerow(csv_cell(cell) if isinstance(cell, str) else cell for cell in row)
+    print(line.getvalue().removesuffix("\r\n"), flush=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Print a table of plain text. A heading that starts with ">" aligns its column right."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=None, pad_edge=False)
+    for heading in headings:
+        side = "right" if heading.startswith(">") else "left"
+        table.add_column(heading.removeprefix(">"), justify=side, overflow="fold")  # type: ignore[arg-type]
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    in_terminal = sys.stdout.isatty()
+    screen = Console(force_terminal=in_terminal, width=None if in_terminal else 100_000)
+    with screen.capture() as captured:
+        screen.print(table)
+    for line in captured.get().splitlines():
+        print(line.rstrip())
+
+
+def distance(value: float | None) -> str:
+    """A distance in a few digits, whatever the metric's scale."""
+    if value is None or value == float("inf"):
+        return "none"
+    return f"{value:.0f}" if value >= 1000 else f"{value:.3f}"
+
+
+def count(number: int, one: str, many: str | None = None) -> str:
+    """A number and its noun: "1 face", "2 faces"."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """A `Progress` that draws a bar, if stderr is a terminal and the work takes a while."""
+    if not sys.stderr.isatty():
+        yield silent
+        return
+    started = time.monotonic()
+    bars: Bars | None = None
+
+    def show(task: str, done: int, total: int) -> None:
+        nonlocal bars
+        if bars is None and time.monotonic() - started > _PATIENCE:
+            bars = _start_bar()
+        if bars is not None:
+            bar = bars.tasks[0]
+            if bar.description != task:
+                bars.reset(bar.id, description=task)
+            bars.update(bar.id, completed=done, total=total or None)
+
+    try:
+        yield show
+    finally:
+        if bars is not None:
+            bars.stop()
+
+
+def _start_bar() -> "Bars":
+    from rich.console import Console
+    from rich.progress import Progress as Bars
+
+    bars = Bars(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty())
+    bars.add_task("")
+    bars.start()
+    return bars

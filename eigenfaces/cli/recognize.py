@@ -1,0 +1,141 @@
+"""`eigenfaces recognize`."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from eigenfaces.cli import console, options
+
+if TYPE_CHECKING:
+    from eigenfaces.batch import PhotoResult
+    from eigenfaces.recognizer import Recognizer
+
+_STATUS_WORDS = {"known": "known", "unknown": "unknown", "not_a_face": "not a face"}
+
+
+@click.command()
+@click.argument("photos", nargs=-1, required=True, type=options.PATH, metavar="PHOTO_OR_FOLDER...")
+@options.model
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=3,
+    show_default=True,
+    metavar="K",
+    help="List this many of the nearest people.",
+)
+@options.threshold
+@options.detector
+@click.option(
+    "--annotate", type=options.PATH, metavar="DIR", help="Draw boxes and names on copies, here."
+)
+@click.option(
+    "--explain", type=options.PATH, metavar="DIR", help="Draw why each face got its answer, here."
+)
+@options.as_json
+@options.as_csv
+def recognize(
+    photos: tuple[Path, ...],
+    model_path: Path,
+    top: int,
+    threshold: float | None,
+    detector: str,
+    annotate: Path | None,
+    explain: Path | None,
+    as_json: bool,
+    as_csv: bool,
+) -> None:
+    """Say who is in each photo."""
+    options.at_most_one(json=as_json, csv=as_csv)
+    import eigenfaces
+    from eigenfaces.batch import recognize_all
+    from eigenfaces.io.collections import find_images
+
+    model = eigenfaces.load(model_path)
+    paths = find_images(photos)
+    if not paths:
+        raise eigenfaces.InputError(f"there are no images in {photos[0]}; check the path")
+    failures: list[str] = []
+
+    def results() -> Iterator["PhotoResult"]:
+        with console.progress_bar() as progress:
+            answers = recognize_all(model, paths, top=top, threshold=threshold, detector=detector)
+            for done, result in enumerate(answers, start=1):
+                if problem := result.error or _draw(model, result, annotate, explain):
+                    console.error(problem)
+                    failures.append(problem)
+                progress("Recognising", done, len(paths))
+                yield result
+
+    if as_json:
+        for result in results():
+            console.print_json(result.to_dict())
+    elif as_csv:
+        _print_csv(results(), min(top, len(model.names)))
+    else:
+        _print_table(results())
+    if failures:
+        raise SystemExit(1)
+
+
+def _draw(
+    model: "Recognizer", result: "PhotoResult", annotate: Path | None, explain: Path | None
+) -> str | None:
+    """Write the pictures that were asked for, and return what went wrong, if anything did."""
+    from eigenfaces.errors import EigenfacesError
+
+    written = []
+    try:
+        if annotate:
+            from eigenfaces.plots import save_annotated
+
+            written.append(save_annotated(result.path, result.matches, annotate))
+        if explain:
+            from eigenfaces.plots import save_explanations
+
+            written += save_explanations(model, result.path, result.matches, explain)
+    except EigenfacesError as error:
+        return str(error)
+    for path in written:
+        console.notice(f"wrote {path}")
+    return None
+
+
+def _print_table(results: Iterable["PhotoResult"]) -> None:
+    rows = []
+    for result in results:
+        if not result.matches:
+            rows.append([str(result.path), "error" if result.error else "no face found"])
+        for match in result.matches:
+            x, y, width, height = match.box
+            nearest = (f"{c.name} {console.distance(c.distance)}" for c in match.candidates)
+            rows.append(
+                [
+                    str(result.path),
+                    _STATUS_WORDS[match.status],
+                    match.name or "",
+                    console.distance(match.distance),
+                    console.distance(match.threshold),
+                    f"{width}x{height} at {x},{y}",
+                    ", ".join(nearest),
+                ]
+            )
+    headings = ["Photo", "Status", "Name", ">Distance", ">Threshold", "Face", "Nearest"]
+    console.print_table(headings, rows)
+
+
+def _print_csv(results: Iterable["PhotoResult"], top: int) -> None:
+    headings = ["path", "status", "name", "distance", "threshold", "x", "y", "width", "height"]
+    for place in range(1, top + 1):
+        headings += [f"candidate_{place}", f"distance_{place}"]
+    console.print_csv([*headings, "error"])
+    for result in results:
+        if not result.matches:
+            status, blanks = "error" if result.error else "no_face", [None] * (len(headings) - 2)
+            console.print_csv([str(result.path), status, *blanks, result.error])
+        for match in result.matches:
+            answer = [match.status, match.name, match.distance, match.to_dict()["threshold"]]
+            nearest = [cell for each in match.candidates for cell in (each.name, each.distance)]
+            console.print_csv([str(result.path), *answer, *match.box, *nearest, None])

@@ -1,0 +1,49 @@
+"""A model, described in words."""
+
+from typing import TYPE_CHECKING
+
+from eigenfaces.cli.console import count, distance, say
+
+if TYPE_CHECKING:
+    from eigenfaces.recognizer import Recognizer
+
+_LISTED = 40
+
+
+def describe(model: "Recognizer", *, list_people: bool = True) -> None:
+    """Print who is enrolled, how, and what to expect of the model."""
+    info, calibration = model.info(), model.calibration
+    height, width = model.shape
+    origin = "used whole" if model.framing.from_crops else f"found by {model.framing.detector}"
+    people = count(info["people"], "person", "people")
+    say(f"Faces       {info['faces']:,} of {people}, {width}x{height}, {origin}")
+    if list_people:
+        _list_people(info["names"], info["counts"])
+    say(f"Recipe      {info['recipe']}, {info['metric']} distance")
+    say(f"Eigenfaces  {info['components']}, holding {info['variance']:.1%} of the variance")
+    if model.n_fitted < info["faces"]:
+        say(f"Fitted to   {model.n_fitted:,} of the faces; the others are only projected")
+    if calibration.accuracy is not None:
+        say(f"Accuracy    {calibration.accuracy:.1%} cross-validated")
+    elif model.has_faces:
+        say("Accuracy    not cross-validated: that takes two people, and two photos of someone")
+    threshold = f"Threshold   {distance(model.threshold)}"
+    if info["far"] is not None:
+        threshold += f", to name at most {100 * info['far']:g}% of strangers"
+    if calibration.refused is not None:
+        threshold += f"; it refuses about {calibration.refused:.0%} of known faces"
+    say(threshold)
+
+
+def _list_people(names: list[str], counts: list[int]) -> None:
+    entries = [f"{name} ({n})" for name, n in zip(names[:_LISTED], counts, strict=False)]
+    if len(names) > _LISTED:
+        entries.append(f"and {len(names) - _LISTED:,} more (`eigenfaces info` lists them)")
+    line = "People      " + entries[0]
+    for entry in entries[1:]:
+        if len(line) + len(entry) > 77:
+            say(f"{line},")
+            line = " " * 12 + entry
+        else:
+            line += f", {entry}"
+    say(line)

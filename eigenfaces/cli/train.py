@@ -1,0 +1,110 @@
+"""`eigenfaces train`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from eigenfaces.cli import console, options
+from eigenfaces.cli.plot import figures_folder
+from eigenfaces.cli.summary import describe
+
+if TYPE_CHECKING:
+    from eigenfaces.faces import Faces
+    from eigenfaces.recognizer import Recognizer
+
+_POOR_ACCURACY = 0.85
+
+
+@click.command()
+@options.source
+@options.model
+@options.training
+@click.option(
+    "--holdout",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Leave out each person's last N photos, and test on them.",
+)
+@click.option(
+    "--figures",
+    type=options.PATH,
+    metavar="DIR",
+    help="Where the figures go.  [default: beside the model]",
+)
+@click.option("--no-figures", is_flag=True, help="Draw no figures.")
+@options.as_json
+def train(
+    source: Path,
+    model_path: Path,
+    shape: tuple[int, int] | None,
+    detector: str,
+    holdout: int,
+    figures: Path | None,
+    no_figures: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Learn people from their photos, and save a model."""
+    options.at_most_one(variance=settings["variance"], components=settings["n_components"])
+    options.at_most_one(figures=figures, no_figures=no_figures)
+    import eigenfaces
+    from eigenfaces.io.model_file import check_replaceable
+
+    check_replaceable(model_path)
+    with console.progress_bar() as progress:
+        faces = eigenfaces.load_faces(source, shape=shape, detector=detector, progress=progress)
+        faces, held = faces.hold_out(holdout) if holdout else (faces, faces.select([]))
+        model = eigenfaces.train(faces, progress=progress, **settings)
+    model.save(model_path)
+    _advise(model, recipe_was_given=settings["recipe"] is not None)
+    tested = _test(model, held)
+    skipped = [each.to_dict() for each in faces.skipped]
+    if as_json:
+        console.print_json(model.info() | {"skipped": skipped, "holdout": tested})
+    else:
+        describe(model)
+        if tested:
+            console.say(
+                f"Held out    {console.count(len(held), 'photo')}: {tested['rank1']:.1%} nearest "
+                f"the right person, {tested['named_right']:.1%} named rightly"
+            )
+        if skipped:
+            console.say(f"Skipped     {console.count(len(skipped), 'photo')}")
+        console.say(f"Model       {model_path}")
+    if not no_figures:
+        from eigenfaces.plots import save_figures
+
+        folder = figures or figures_folder(model_path)
+        save_figures(model, folder)
+        if not as_json:
+            console.say(f"Figures     {folder}")
+
+
+def _test(model: "Recognizer", held: "Faces") -> dict[str, float] | None:
+    if not len(held):
+        return None
+    pairs = list(zip(model.identify(held.matrix, top=1), held.labels, strict=True))
+    return {
+        "probes": len(pairs),
+        "rank1": sum(match.candidates[0].name == name for match, name in pairs) / len(pairs),
+        "named_right": sum(match.name == name for match, name in pairs) / len(pairs),
+    }
+
+
+def _advise(model: "Recognizer", *, recipe_was_given: bool) -> None:
+    recipe, calibration = model.settings.recipe, model.calibration
+    if not recipe_was_given:
+        kind = "ready-made crops" if model.framing.from_crops else "photos"
+        console.notice(f"these are {kind}, so the recipe is {recipe}")
+    accuracy = calibration.accuracy
+    if recipe == "classic" and accuracy is not None and accuracy < _POOR_ACCURACY:
+        console.notice(f"classic cross-validates at only {accuracy:.0%}; try --recipe robust")
+    elif recipe == "classic" and (calibration.refused or 0) > 0.5:
+        console.notice("classic refuses most known faces at this threshold; try --recipe robust")
+    if calibration.cautious:
+        console.notice(
+            f"too few people ({len(model.names)}) to measure a {100 * model.settings.far:g}% rate "
+            "of strangers named, so the threshold is a cautious estimate"
+        )

@@ -1,0 +1,162 @@
+"""The model file as a container: named arrays in an .npz, checksummed, versioned, never pickled."""
+
+import io
+import math
+import os
+import zipfile
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from eigenfaces.errors import EigenfacesError, ModelError, notify
+from eigenfaces.io.atomic import remove_drafts, replacing
+
+FORMAT_VERSION = 1
+_VERSION = "eigenfaces_format"
+_HEADER_BYTES = 4096
+_MOST_INFLATION = 20  # we never compress, but someone may have done so since
+
+
+class ModelFile:
+    """An open model file. Arrays are read one by one, each against its checksum."""
+
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+
+    def __contains__(self, name: str) -> bool:
+        return f"{name}.npy" in self._archive.namelist()
+
+    def stamp(self, name: str) -> tuple[int, int]:
+        """An array's size in bytes and its checksum, without reading it."""
+        member = self._archive.getinfo(f"{name}.npy")
+        return member.file_size, member.CRC
+
+    def read(self, name: str, kinds: str, shape: tuple[int | None, ...]) -> np.ndarray:
+        """Read a read-only array of these dtype kinds and this shape, where None is any length."""
+        content = self._archive.read(f"{name}.npy")
+        header = io.BytesIO(content[:_HEADER_BYTES])
+        np.lib.format.read_magic(header)
+        found, by_column, dtype = np.lib.format.read_array_header_1_0(header)
+        fits = all(wanted in (None, length) for wanted, length in zip(shape, found, strict=True))
+        size = header.tell() + math.prod(found) * dtype.itemsize
+        if dtype.kind not in kinds or not fits or size != len(content):
+            raise ValueError(f"{name} is {dtype} of shape {found}")
+        array = np.frombuffer(content, dtype, offset=header.tell())
+        if dtype.kind == "f" and not np.isfinite(array).all():
+            raise ValueError(f"{name} holds NaN or infinity")
+        return array.reshape(found, order="F" if by_column else "C")
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[ModelFile]:
+    """Open a model file. Whatever goes wrong in the block is reported as a fault of the file."""
+    try:
+        file = open(path, "rb")  # noqa: SIM115 - closed below; its errors need other words
+    except FileNotFoundError as error:
+        raise ModelError(
+            f"there is no model at {path}; make one with `eigenfaces train --faces FOLDER` "
+            "(in the repository: `python scripts/train.py --faces datasets/orl`)"
+        ) from error
+    except (OSError, ValueError) as error:
+        raise ModelError(
+            f"cannot read the model {path}: {_cause(error)}; check the path"
+        ) from error
+    foreign = f"{path} is not an eigenfaces model; give a file that `eigenfaces train` made"
+    try:
+        with file:
+            if file.read(2) != b"PK":
+                raise ModelError(foreign)
+            archive = zipfile.ZipFile(file)
+            claimed = sum(member.file_size for member in archive.infolist())
+            if claimed > _MOST_INFLATION * os.fstat(file.fileno()).st_size:
+                raise ValueError(f"it claims to hold {claimed:,} bytes")
+            model_file = ModelFile(archive)
+            if _VERSION not in model_file:
+                raise ModelError(foreign)
+            _check_version(path, int(model_file.read(_VERSION, "i", ())))
+            yield model_file
+    except ModelError:
+        raise
+    except MemoryError as error:
+        raise ModelError(f"the model {path} does not fit in memory; free some") from error
+    except Exception as error:  # zipfile, NumPy and json each have several ways to say "corrupt"
+        cause = "it is cut off" if "not a zip file" in str(error) else str(error) or "it ends early"
+        raise ModelError(
+            f"the model {path} is damaged ({cause}); restore a copy, or train it again"
+        ) from error
+
+
+def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
+    """Write a model file. If anything goes wrong, the old one is left as it was."""
+    check_replaceable(path)
+    with locked(path):
+        remove_drafts(path)  # they hold faces, perhaps of someone who is being removed
+        try:
+            with replacing(path, private=True) as file, zipfile.ZipFile(file, "w") as archive:
+                for name, array in {_VERSION: np.array(FORMAT_VERSION), **arrays}.items():
+                    with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                        np.lib.format.write_array(member, array, (1, 0), allow_pickle=False)
+        except OSError as error:
+            raise _unwritable(path, error) from error
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse a path that holds anything but a model, so that a slip cannot destroy a file."""
+    try:
+        with open(path, "rb") as file:
+            head = file.read(64)
+    except FileNotFoundError:
+        return
+    except (OSError, ValueError) as error:
+        raise _unwritable(path, error) from error
+    # The version comes first in the archive, so even a model that was cut off is known by it.
+    if head and not (head.startswith(b"PK") and f"{_VERSION}.npy".encode() in head):
+        raise ModelError(
+            f"{path} exists and is not an eigenfaces model, so it was left alone; "
+            "choose another path, or move that file away"
+        )
+
+
+@contextmanager
+def locked(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Keep other writers of a model waiting. A thread that holds the lock may take it again."""
+    from filelock import FileLock, Timeout
+
+    real = Path(os.path.realpath(path))
+    lock = FileLock(real.with_name(f".{real.name}.lock"), is_singleton=True)
+    try:
+        real.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            lock.acquire(timeout=5)
+        except Timeout:
+            notify(f"waiting for another program to finish changing {path}")
+            lock.acquire()
+    except OSError as error:
+        raise _unwritable(Path(path), error) from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _check_version(path: Path, version: int) -> None:
+    if version > FORMAT_VERSION:
+        raise ModelError(
+            f"{path} has model format {version}, and this release reads up to {FORMAT_VERSION}; "
+            "upgrade eigenfaces to open it"
+        )
+    if version < 1:
+        raise ValueError(f"its format is {version}")
+
+
+def _unwritable(path: Path, error: Exception) -> EigenfacesError:
+    return ModelError(
+        f"cannot write the model {path}: {_cause(error)}; nothing was changed, so make room or "
+        "choose another path"
+    )
+
+
+def _cause(error: Exception) -> str:
+    return str(getattr(error, "strerror", None) or error).lower()

@@ -1,0 +1,1 @@
+"""From weights to names: the gallery, its thresholds, and the results."""

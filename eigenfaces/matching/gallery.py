@@ -1,0 +1,108 @@
+"""The enrolled faces as weights, and the search for the nearest."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+METRICS = ("cosine", "euclidean", "mahalanobis")
+_BLOCK_CELLS = 1 << 22  # of a probes x gallery matrix, held at a time
+_MAHALANOBIS_RIDGE = 0.1  # of the mean variance, so that the weakest axes do not amplify noise
+
+
+@dataclass(frozen=True, eq=False)
+class Gallery:
+    """Who is enrolled, and where each of their faces lies.
+
+    Attributes
+    ----------
+    weights : float array of shape (n_components, n_faces)
+    people : int array of shape (n_faces,)
+        Whose each face is, as an index into the model's names.
+    metric : {"cosine", "euclidean", "mahalanobis"}
+    variances : float64 array of shape (n_components,)
+        Along each axis, when it was fitted. Only Mahalanobis distance uses them.
+    """
+
+    weights: np.ndarray
+    people: np.ndarray
+    metric: str
+    variances: np.ndarray
+
+    def nearest(self, probes: np.ndarray, top: int = 1) -> tuple[np.ndarray, np.ndarray]:
+        """Find each probe's `top` nearest people, and of each person the nearest face.
+
+        Parameters
+        ----------
+        probes : float array of shape (n_components, n_probes)
+
+        Returns
+        -------
+        faces : int array of shape (n_probes, top)
+            Indices into the gallery, nearest first. Fewer if there are fewer people.
+        distances : float64 array of the same shape
+        """
+        top = min(top, self._n_people)
+        faces = np.empty((probes.shape[1], top), np.intp)
+        distances = np.empty(faces.shape)
+        for part, ranks in self._rankings(probes):
+            for place in range(top):
+                found = faces[part, place] = ranks.argmin(axis=1)
+                distances[part, place] = self.paired(probes[:, part], self.weights[:, found])
+                if place + 1 < top:
+                    np.putmask(ranks, self.people == self.people[found, np.newaxis], np.inf)
+        order = distances.argsort(axis=1, kind="stable")  # round-off may have swapped a near tie
+        return np.take_along_axis(faces, order, 1), np.take_along_axis(distances, order, 1)
+
+    def distances_to_people(self, probes: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Yield blocks of shape (some probes, people) of the distance to each one's nearest face.
+
+        The columns are the people that are present, in ascending order.
+        """
+        order = self.people.argsort(kind="stable")
+        starts = np.unique(self.people[order], return_index=True)[1]
+        lengths = np.square(self._place(probes)).sum(axis=0)
+        for part, ranks in self._rankings(probes):
+            least = np.minimum.reduceat(ranks[:, order], starts, axis=1).astype(np.float64)
+            if self.metric == "cosine":
+                yield part, np.clip(1 + least, 0, 2)
+            else:
+                yield part, np.sqrt(np.maximum(2 * least + lengths[part, np.newaxis], 0))
+
+    def paired(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """The distance between corresponding columns of two arrays of weights."""
+        first, second = (self._place(each.astype(np.float64)) for each in (first, second))
+        if self.metric == "cosine":
+            return np.clip(1 - np.einsum("ij,ij->j", first, second), 0, 2)
+        return np.linalg.norm(first - second, axis=0)
+
+    def _rankings(self, probes: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """Yield blocks of numbers that rise with distance, each from one matrix product."""
+        points, offsets = self._points
+        step = max(_BLOCK_CELLS // points.shape[1], 1)
+        for start in range(0, probes.shape[1], step):
+            part = slice(start, start + step)
+            products = self._place(probes[:, part].astype(points.dtype)).T @ points
+            yield part, np.subtract(offsets, products, out=products)
+
+    @cached_property
+    def _points(self) -> tuple[np.ndarray, np.ndarray]:
+        """The gallery, placed, and its term in |p - g|^2 / 2 = |p|^2 / 2 + |g|^2 / 2 - p'g."""
+        points = self._place(self.weights)
+        if self.metric == "cosine":
+            return points, np.zeros(1, points.dtype)
+        return points, np.einsum("ij,ij->j", points, points) / 2
+
+    @cached_property
+    def _n_people(self) -> int:
+        return int(np.count_nonzero(np.bincount(self.people)))
+
+    def _place(self, weights: np.ndarray) -> np.ndarray:
+        """Move weights to where the metric is a plain product or a plain length."""
+        if self.metric == "cosine":
+            return weights / np.maximum(np.sqrt(np.einsum("ij,ij->j", weights, weights)), 1e-30)
+        if self.metric == "mahalanobis":
+            spreads = np.sqrt(self.variances + _MAHALANOBIS_RIDGE * self.variances.mean())
+            return weights / spreads[:, np.newaxis].astype(weights.dtype)
+        return weights

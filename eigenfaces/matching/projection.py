@@ -1,0 +1,37 @@
+"""The linear map from a face's features to the weights that are compared."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from eigenfaces.subspace.gram import centred_blocks
+
+
+@dataclass(frozen=True, eq=False)
+class Projection:
+    """weights = axes' (features - mean).
+
+    The axes are the eigenfaces themselves, or PCA and Fisher's discriminant folded into one step.
+
+    Attributes
+    ----------
+    mean : float64 array of shape (n_features,)
+    axes : float array of shape (n_features, n_components)
+    """
+
+    mean: np.ndarray
+    axes: np.ndarray
+
+    def apply(self, features: np.ndarray, dtype: DTypeLike = np.float32) -> np.ndarray:
+        """Map features (n_features, n_samples) to weights (n_components, n_samples)."""
+        axes = self.axes.astype(dtype, copy=False)
+        weights = np.empty((axes.shape[1], features.shape[1]), dtype, order="F")
+        for part, block in centred_blocks(features, self.mean, dtype, axis=1):
+            np.matmul(block.T, axes, out=weights[:, part].T)
+        return weights
+
+
+def precision_for(metric: str) -> type[np.floating]:
+    """Lengths come from differences of large numbers, which need float64. Angles do not."""
+    return np.float32 if metric == "cosine" else np.float64

@@ -1,0 +1,1 @@
+"""From framed faces to a fitted, calibrated model."""

@@ -1,0 +1,10 @@
+"""The same as `eigenfaces train`, straight from the repository."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+
+from eigenfaces.cli import main
+
+main("train")
