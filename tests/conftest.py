@@ -1,0 +1,44 @@
+"""Keeps the tests off the network, and trains the models that many of them share."""
+
+import os
+import socket
+
+import pytest
+
+import eigenfaces
+from helpers import ORL
+
+
+@pytest.fixture(scope="session", autouse=True)
+def offline(tmp_path_factory):
+    """Point the YuNet download at a closed port of our own, so `auto` falls back at once."""
+    with socket.socket() as closed, pytest.MonkeyPatch.context() as patch:
+        closed.bind(("127.0.0.1", 0))
+        patch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{closed.getsockname()[1]}")
+        patch.setenv("no_proxy", "127.0.0.1,localhost")
+        patch.setenv("EIGENFACES_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(params=["cascade", "yunet"])
+def each_detector(request):
+    if request.param == "yunet" and not os.environ.get("EIGENFACES_YUNET"):
+        stop = pytest.fail if os.environ.get("EIGENFACES_REQUIRE_ALL") else pytest.skip
+        stop("EIGENFACES_YUNET does not name YuNet's weights")
+    return request.param
+
+
+@pytest.fixture(scope="session")
+def orl():
+    return eigenfaces.load_faces(ORL)
+
+
+@pytest.fixture(scope="session")
+def orl_halves(orl):
+    """Photos 1 to 5, and 6 to 10."""
+    return orl.hold_out(5)
+
+
+@pytest.fixture(scope="session", params=["classic", "fisher", "robust"])
+def each_model(request, orl_halves):
+    return eigenfaces.train(orl_halves[0], recipe=request.param)
