@@ -1,0 +1,97 @@
+"""What would make an evaluation's figures mislead. Each check yields its warnings, if any."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from eigenfaces.faces import Faces
+from eigenfaces.io.images import read_image
+from eigenfaces.io.orl import orl_folder
+from eigenfaces.training.background import FEWEST_PEOPLE
+from eigenfaces.vision.alignment import fit_whole
+
+_LISTED = 3
+
+
+def shared_images(enrolled: Faces, tried: Faces, kind: str) -> Iterator[str]:
+    """Images on both sides of the split. `kind` is what the tried ones are, in the plural."""
+    paths = dict(zip(enrolled.fingerprints(), enrolled.paths, strict=True))
+    pairs = [
+        f"{path} = {paths[fingerprint]}"
+        for path, fingerprint in zip(tried.paths, tried.fingerprints(), strict=True)
+        if fingerprint in paths
+    ]
+    if pairs:
+        yield (
+            f"identical images are on both sides of the split: {len(pairs):,} of the {kind} "
+            f"{'is' if len(pairs) == 1 else 'are'} also enrolled ({_some(pairs)}); "
+            "remove the duplicates for a fair figure"
+        )
+
+
+def repeated_images(faces: Faces) -> Iterator[str]:
+    """Images that cross-validation may test against their own copies."""
+    firsts: dict[bytes, int] = {}
+    pairs = [
+        f"{faces.paths[index]} = {faces.paths[first]}"
+        for index, fingerprint in enumerate(faces.fingerprints())
+        if (first := firsts.setdefault(fingerprint, index)) != index
+    ]
+    if pairs:
+        yield (
+            "identical images can fall on both sides of a split, which flatters the figures: "
+            f"{len(pairs):,} of the photos {'repeats' if len(pairs) == 1 else 'repeat'} another "
+            f"({_some(pairs)}); remove the duplicates"
+        )
+
+
+def unenrolled_probes(enrolled: Collection[str], probes: Sequence[str]) -> Iterator[str]:
+    """Probes that no model could get right. Both arguments are names."""
+    if absent := [name for name in probes if name not in enrolled]:
+        yield (
+            f"{len(absent):,} of the probes can only be missed, as their names are not enrolled "
+            f"({_some(list(dict.fromkeys(absent)))}); check the spelling, or give them as strangers"
+        )
+
+
+def enrolled_strangers(enrolled: Collection[str], strangers: Sequence[str]) -> Iterator[str]:
+    """Strangers who are no strangers. Both arguments are names."""
+    if known := [name for name in dict.fromkeys(strangers) if name in enrolled]:
+        yield (
+            f"some strangers have the name of someone enrolled ({_some(known)}), and naming them "
+            "counts as an error; if they are the same people, remove them from the strangers"
+        )
+
+
+def borrowed_background(n_people: int, tried: dict[str, Faces]) -> Iterator[str]:
+    """ORL images tried on a model so small that its threshold was set with their help."""
+    if n_people >= FEWEST_PEOPLE:
+        return
+    paths = sorted(orl_folder().glob("s*/*.pgm"))
+    shape = next(iter(tried.values())).shape
+    framed = {fit_whole(read_image(path).grey, shape).tobytes() for path in paths}
+    files = {path.read_bytes() for path in paths}  # a detector frames the same file otherwise
+    sizes = set(map(len, files))
+
+    def is_copy(path: Path) -> bool:
+        with suppress(OSError):
+            return path.stat().st_size in sizes and path.read_bytes() in files
+        return False
+
+    kinds = [
+        kind
+        for kind, faces in tried.items()
+        if any(image.tobytes() in framed for image in faces.images)
+        or any(map(is_copy, faces.paths))
+    ]
+    if kinds:
+        yield (
+            f"the {' and '.join(kinds)} include ORL images, and a model of fewer than "
+            f"{FEWEST_PEOPLE} people borrows ORL faces as its background, so the figures flatter "
+            "it; enrol more people, or test on other photos"
+        )
+
+
+def _some(items: Sequence[str]) -> str:
+    more = f" and {len(items) - _LISTED:,} more" if len(items) > _LISTED else ""
+    return ", ".join(items[:_LISTED]) + more

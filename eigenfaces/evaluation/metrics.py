@@ -1,0 +1,126 @@
+"""Biometric rates, as pure functions of distances.
+
+A pair is accepted when `distance < threshold`, so a tie is refused. An infinite distance stands
+for a comparison that could not be made, and no threshold accepts it.
+"""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+_Z = 1.959964  # 95% of a bell curve lies within this many deviations
+_LEAST_CORRELATION = 0.1  # between one person's photos; a few errors are too few to show it
+
+
+def ranks(distances: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Each probe's own person's place, from 1, when people are sorted by distance.
+
+    A tie counts against the probe.
+
+    Parameters
+    ----------
+    distances : float array of shape (n_probes, n_people)
+    truth : int array of shape (n_probes,)
+        The column of each probe's person, or -1 if there is none. Its rank is then infinite.
+    """
+    places = np.count_nonzero(distances <= genuine(distances, truth)[:, np.newaxis], axis=1)
+    return np.where(truth < 0, np.inf, places)
+
+
+def genuine(distances: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """Each probe's distance to its own person, or NaN if it has none. Arguments as for `ranks`."""
+    return np.where(truth < 0, np.nan, distances[np.arange(len(truth)), truth])
+
+
+def impostor(distances: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """The probes' distances to everyone else, flattened. Arguments as for `ranks`."""
+    return distances[np.arange(distances.shape[1]) != truth[:, np.newaxis]]
+
+
+def cmc(probe_ranks: np.ndarray, most: int) -> np.ndarray:
+    """The share of probes whose rank is at most 1, 2, ... `most`."""
+    return np.searchsorted(np.sort(probe_ranks), np.arange(1, most + 1), "right") / len(probe_ranks)
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorCurve:
+    """The corners of a DET curve. Each array has shape (n_thresholds,).
+
+    Attributes
+    ----------
+    thresholds : ascending float array
+    fmr : float array
+        The false match rate: the share of impostor pairs accepted.
+    fnmr : float array
+        The false non-match rate: the share of genuine pairs refused.
+    """
+
+    thresholds: np.ndarray
+    fmr: np.ndarray
+    fnmr: np.ndarray
+
+    @property
+    def eer(self) -> float:
+        """The equal error rate: the least that a threshold can hold both rates to."""
+        return float(np.maximum(self.fmr, self.fnmr).min())
+
+
+def error_curve(genuines: np.ndarray, impostors: Iterable[np.ndarray]) -> ErrorCurve | None:
+    """Count both errors, exactly, at and just above every genuine distance.
+
+    The false non-match rate changes nowhere else, so the impostor distances, which may be billions,
+    can come a block at a time. The result is None without pairs of both kinds.
+    """
+    finite = genuines[np.isfinite(genuines)]
+    thresholds = np.unique(np.concatenate([[0], finite, np.nextafter(finite, np.inf), [np.inf]]))
+    accepted, total = np.zeros(len(thresholds), np.int64), 0
+    for block in impostors:
+        accepted += np.searchsorted(np.sort(block), thresholds)
+        total += len(block)
+    if not total or not len(genuines):
+        return None
+    refused = len(genuines) - np.searchsorted(np.sort(genuines), thresholds)
+    return ErrorCurve(thresholds, accepted / total, refused / len(genuines))
+
+
+def threshold_naming(strangers: np.ndarray, rate: float) -> float:
+    """The highest threshold that accepts at most `rate` of these distances."""
+    allowed = math.floor(rate * len(strangers) + 1e-9)  # 0.29 * 100 falls just short of 29
+    return float(np.sort(strangers)[allowed]) if allowed < len(strangers) else math.inf
+
+
+def interval(outcomes: np.ndarray, people: np.ndarray) -> tuple[float, float] | None:
+    """A 95% confidence interval for a rate, allowing that one person's photos fare alike.
+
+    It is Wilson's interval, for as many independent trials as would give the variance seen between
+    people. It is None for one person, who says nothing of that variance.
+
+    Parameters
+    ----------
+    outcomes : array of shape (n_photos,), 0..1
+    people : array of shape (n_photos,)
+        Whose each photo is.
+    """
+    _, person, sizes = np.unique(people, return_inverse=True, return_counts=True)
+    if len(sizes) < 2:
+        return None
+    count, rate, freedom = len(outcomes), float(np.mean(outcomes)), len(sizes) - 1
+    inflation = 1 + _LEAST_CORRELATION * (float(sizes @ sizes) / count - 1)
+    if 0 < rate < 1:
+        surplus = np.bincount(person, outcomes - rate)
+        variance = float(surplus @ surplus) * len(sizes) / freedom
+        inflation = max(inflation, variance / (count * rate * (1 - rate)))
+    slack = _student(freedom) ** 2 * inflation / count
+    centre, reach = rate + slack / 2, math.sqrt(slack * rate * (1 - rate) + slack**2 / 4)
+    low, high = (centre - reach) / (1 + slack), (centre + reach) / (1 + slack)
+    return min(max(low, 0.0), rate), max(min(high, 1.0), rate)
+
+
+def _student(freedom: int) -> float:
+    """Student's t for 95%: tabulated where Fisher's series converges slowly."""
+    if freedom <= 4:
+        return (12.706, 4.303, 3.182, 2.776)[freedom - 1]
+    first, second = (_Z**3 + _Z) / 4, (5 * _Z**5 + 16 * _Z**3 + 3 * _Z) / 96
+    return _Z + first / freedom + second / freedom**2

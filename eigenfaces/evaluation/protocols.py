@@ -1,0 +1,232 @@
+"""The two ways to evaluate: on given probes, or by cross-validation on one source."""
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from numbers import Integral
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from eigenfaces.api import train
+from eigenfaces.errors import InputError, Notice, notify
+from eigenfaces.evaluation import leaks
+from eigenfaces.evaluation.results import Evaluation, summarise
+from eigenfaces.evaluation.trial import Answer, run_trial
+from eigenfaces.faces import Faces, Skipped
+from eigenfaces.io.collections import find_images, list_photos
+from eigenfaces.loading import NamedPhoto, Source, frame_photos, load_faces, photos_in
+from eigenfaces.progress import Progress, silent
+from eigenfaces.recognizer import Recognizer
+
+_Photos: TypeAlias = Faces | list[NamedPhoto]
+
+
+def evaluate(
+    source: Source | Faces,
+    *,
+    probes: Source | Faces | None = None,
+    strangers: Source | Faces | None = None,
+    folds: int = 5,
+    seed: int = 0,
+    progress: Progress = silent,
+    **train_options: Any,
+) -> Evaluation:
+    """Train on a source, and measure the model on photos that it has not seen.
+
+    Parameters
+    ----------
+    source : a folder, a list file, or loaded faces
+        Who is enrolled.
+    probes : a folder, a list file, or loaded faces, optional
+        Other photos of the same people. Without them, the source is cross-validated.
+    strangers : a folder of any layout, a list file, or loaded faces, optional
+        Photos of people who are not enrolled.
+    folds, seed : int
+        How many parts cross-validation deals each person's photos into, and by which shuffle.
+    **train_options
+        As for `eigenfaces.train`.
+    """
+    for option, value, least in (("folds", folds, 2), ("seed", seed, 0)):
+        if not isinstance(value, Integral) or value < least:
+            raise InputError(f"{option} must be a whole number of at least {least}, not {value!r}")
+    # Listed first, so that a wrong path fails before the long work.
+    probe_photos = None if probes is None else _list_probes(probes)
+    stranger_photos = _list_strangers(strangers)
+    detector = train_options.get("detector", "auto")
+    if not isinstance(source, Faces):
+        shape = train_options.pop("shape", None)
+        train_options.pop("detector", None)
+        source = load_faces(source, shape=shape, detector=detector, progress=progress)
+    if probe_photos is None:
+        parts = deal(source.labels, folds, seed)
+        return _cross_validate(source, parts, stranger_photos, detector, progress, train_options)
+    model = train(source, progress=progress, **train_options)
+    return _test(model, probe_photos, stranger_photos, detector, progress, source.skipped)
+
+
+def evaluate_model(
+    model: Recognizer,
+    probes: Source | Faces,
+    strangers: Source | Faces | None = None,
+    *,
+    detector: str = "auto",
+    progress: Progress = silent,
+) -> Evaluation:
+    """Measure a trained model. Photos are as for `evaluate`, and `detector` as for `recognize`."""
+    return _test(model, _list_probes(probes), _list_strangers(strangers), detector, progress, ())
+
+
+def deal(labels: list[str], folds: int, seed: int) -> np.ndarray:
+    """Give each photo the fold that tests it, or -1 if it is its person's only one.
+
+    Each person's photos are shuffled, then dealt round like cards, so the folds differ by at most
+    one photo of anyone, and by at most one in all.
+    """
+    _, people, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    order = np.lexsort((np.random.default_rng(seed).random(len(people)), people))
+    order = order[counts[people[order]] > 1]
+    parts = np.full(len(people), -1)
+    parts[order] = np.arange(len(order)) % folds
+    return parts
+
+
+def _test(
+    model: Recognizer,
+    probe_photos: _Photos,
+    stranger_photos: _Photos,
+    detector: str,
+    progress: Progress,
+    not_enrolled: tuple[Skipped, ...],
+) -> Evaluation:
+    probes = _frame(model, probe_photos, "probes", detector, progress)
+    strangers = _frame(model, stranger_photos, "strangers", detector, progress)
+    names = set(model.names)
+    doubts = [
+        *leaks.unenrolled_probes(names, probes.labels + [each.name for each in probes.skipped]),
+        *leaks.enrolled_strangers(names, strangers.labels),
+    ]
+    if model.has_faces:
+        doubts += leaks.shared_images(model.faces, probes, "probes")
+        doubts += leaks.shared_images(model.faces, strangers, "strangers")
+        doubts += leaks.borrowed_background(len(names), {"probes": probes, "strangers": strangers})
+    for doubt in doubts:
+        notify(doubt)
+    return summarise(
+        [run_trial(model, probes, strangers, progress)],
+        model.settings,
+        missed=_misses(probes.skipped, names),
+        faceless_strangers=[each for each in strangers.skipped if not each.unreadable],
+        skipped=not_enrolled + probes.skipped + strangers.skipped,
+        warnings=doubts,
+        model=model,
+    )
+
+
+def _cross_validate(
+    faces: Faces,
+    parts: np.ndarray,
+    stranger_photos: _Photos,
+    detector: str,
+    progress: Progress,
+    train_options: dict[str, Any],
+) -> Evaluation:
+    n_folds, names = int(parts.max()) + 1, set(faces.labels)
+    if not n_folds or len(faces) < 3:
+        raise InputError(
+            "cross-validation needs three faces, two of them of one person; "
+            "add photos, or give other photos as probes"
+        )
+    trials, strangers = [], None
+    for fold in range(n_folds):
+
+        def show(task: str, done: int, total: int, fold: int = fold) -> None:
+            progress(f"Fold {fold + 1} of {n_folds}: {task.lower()}", done, total)
+
+        with _hushed() if fold else nullcontext():  # later folds would only repeat the first
+            model = train(faces.select(parts != fold), progress=show, **train_options)
+        if strangers is None:
+            strangers = _frame(model, stranger_photos, "strangers", detector, progress)
+        trials.append(run_trial(model, faces.select(parts == fold), strangers, show))
+    assert strangers is not None
+
+    photos = Counter(faces.labels + [each.name for each in faces.skipped])
+    missed = _misses([each for each in faces.skipped if photos[each.name] > 1], names)
+    doubts = [
+        *leaks.repeated_images(faces),
+        *leaks.enrolled_strangers(names, strangers.labels),
+        *leaks.shared_images(faces, strangers, "strangers"),
+        *leaks.borrowed_background(len(names), {"probes": faces, "strangers": strangers}),
+    ]
+    for doubt in doubts:
+        notify(doubt)
+    return summarise(
+        trials,
+        model.settings,
+        missed=missed,
+        faceless_strangers=[each for each in strangers.skipped if not each.unreadable],
+        skipped=faces.skipped + strangers.skipped,
+        warnings=doubts,
+        model=None,
+    )
+
+
+def _misses(skipped: Iterable[Skipped], enrolled: set[str]) -> list[Answer]:
+    return [
+        Answer(each.path, each.name, genuine=np.inf if each.name in enrolled else np.nan)
+        for each in skipped
+    ]
+
+
+def _list_probes(probes: Source | Faces) -> _Photos:
+    if not isinstance(probes, Faces):
+        return photos_in(probes)
+    if not len(probes) and not probes.skipped:
+        raise InputError("there are no probes; give at least one photo to test on")
+    return probes
+
+
+def _list_strangers(strangers: Source | Faces | None) -> _Photos:
+    """Every image under a folder. Names matter less here, so no layout leaves a photo out."""
+    if strangers is None:
+        return []
+    if isinstance(strangers, Faces):
+        return strangers
+    if not os.path.isdir(strangers):
+        return photos_in(strangers)
+    with _hushed():
+        names = {photo.path: photo.name for photo in list_photos(strangers)}
+    folder = Path(os.path.abspath(strangers)).name
+    photos = []
+    for path in find_images(strangers):
+        name = names.get(path, folder)  # a photo that is not named is taken as a person of its own
+        photos.append(NamedPhoto(path, str(path) if name == folder else name, path))
+    return photos
+
+
+def _frame(
+    model: Recognizer, photos: _Photos, kind: str, detector: str, progress: Progress
+) -> Faces:
+    if not isinstance(photos, Faces):
+        return frame_photos(photos, model.framer(detector), progress)
+    if photos.shape != model.shape:
+        raise InputError(
+            f"the {kind} were framed to shape {photos.shape}, and the model's faces to "
+            f"{model.shape}; give their folder or list instead, to have them framed alike"
+        )
+    if photos.framing.from_crops != model.framing.from_crops:
+        notify(
+            f"the {kind} were framed with detector {photos.framing.detector}, and the model's "
+            f"faces with {model.framing.detector}; give their folder or list to frame them alike"
+        )
+    return photos
+
+
+@contextmanager
+def _hushed() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", Notice)
+        yield

@@ -1,0 +1,65 @@
+"""An evaluation in words, for the terminal and the report alike."""
+
+from dataclasses import dataclass
+
+from eigenfaces.evaluation.results import Evaluation
+
+
+@dataclass(frozen=True)
+class Headline:
+    """One figure: its label, its value and interval as text, and what it means."""
+
+    label: str
+    value: str
+    interval: str
+    meaning: str
+
+
+def protocol(result: Evaluation) -> str:
+    """What was tried on what, in a sentence."""
+    people = count(result.people, "person", "people")
+    tried = count(result.probes, "probe")
+    if result.strangers:
+        tried += f" and {count(result.strangers, 'photo')} of strangers"
+    how = f", by {result.folds}-fold cross-validation" if result.folds else ""
+    return f"The {result.recipe} recipe with {people} enrolled, tried on {tried}{how}."
+
+
+def headlines(result: Evaluation) -> list[Headline]:
+    """The figures that could be measured."""
+    rank1, rank5 = "of probes lie nearest the right person", "have them among the nearest five"
+    if result.people == 1:
+        rank1 += ", but nobody else is enrolled"
+    if result.people <= 5:
+        rank5 += ", which is everyone"
+    detected = "are named rightly at the threshold that names 1% of the strangers"
+    if result.strangers < 100:
+        detected = "are named rightly at the threshold that names none of these few strangers"
+    named = f"of probes get their own name; {percent(result.named_wrong)} get a wrong one"
+    rows = [
+        ("rank1", "Rank-1", rank1),
+        ("rank5", "Rank-5", rank5),
+        ("named_right", "Named rightly", named),
+        ("strangers_named", "Strangers named", "of strangers' photos get a name"),
+        ("dir_at_1pct", "DIR at 1%", detected),
+        ("eer", "Equal error rate", "where false matches and false non-matches balance"),
+    ]
+    return [
+        Headline(label, percent(rate), _span(result.intervals.get(key)), meaning)
+        for key, label, meaning in rows
+        if (rate := getattr(result, key)) is not None
+    ]
+
+
+def percent(rate: float) -> str:
+    """A rate to a tenth of a per cent, never rounded to all or nothing."""
+    return f"{min(max(rate, 0.001), 0.999) if 0 < rate < 1 else rate:.1%}"
+
+
+def count(number: int, one: str, many: str | None = None) -> str:
+    """A number and its noun: "1 probe", "2 probes"."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _span(ends: tuple[float, float] | None) -> str:
+    return f"{ends[0]:.1%} to {ends[1]:.1%}" if ends else ""
