@@ -1,0 +1,160 @@
+"""Boxes and names on a photo, with Pillow alone."""
+
+from __future__ import annotations
+
+import io
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from PIL import Image, ImageDraw, ImageFont, features
+
+from eigenfaces.io.images import read_colour
+from eigenfaces.plots.colours import BLUE, ORANGE
+from eigenfaces.plots.direction import left_to_right, without_shaping
+from eigenfaces.plots.files import AnyPath, write_new
+from eigenfaces.plots.fonts import Run, shorten, split_by_font
+
+if TYPE_CHECKING:
+    from eigenfaces.matching.results import Match
+
+Box: TypeAlias = tuple[int, int, int, int]  # x, y, width, height
+
+_SMALLEST_SIDE = 320  # a smaller photo is enlarged, to leave room for a name
+_LARGEST_PNG = 2_000_000  # pixels; beyond this, PNG is slow and huge
+_SMALLEST_TEXT = 11  # pixels
+_LONGEST_NAME = 40
+_NO_NAME = {"unknown": "unknown", "not_a_face": "not a face"}
+
+
+def save_annotated(photo_path: AnyPath, matches: Sequence[Match], folder: AnyPath) -> Path:
+    """Write an upright colour copy of a photo with a box and a name on each face.
+
+    The copy is NAME-annotated.png, or .jpg above two megapixels, with a number if that is taken.
+    It has the photo's size unless that is under 320 pixels, and none of its metadata.
+
+    Raises
+    ------
+    EigenfacesError
+        If the photo cannot be read or the folder cannot be written to.
+    """
+    image = read_colour(photo_path)
+    zoom = -(-_SMALLEST_SIDE // max(image.size))
+    if zoom > 1:
+        image = image.resize((image.width * zoom, image.height * zoom), Image.Resampling.BICUBIC)
+    items = []
+    for match in matches:
+        x, y, width, height = (zoom * value for value in match.box)
+        text = _NO_NAME[match.status] if match.name is None else match.name
+        items.append(((x, y, width, height), text, match.name is not None))
+    image, file = draw_boxes(image, items), io.BytesIO()
+    if image.width * image.height > _LARGEST_PNG:
+        image.save(file, "JPEG", quality=92, subsampling=0)
+        return write_new(folder, photo_path, "annotated.jpg", file.getvalue())
+    image.save(file, "PNG", compress_level=3)
+    return write_new(folder, photo_path, "annotated.png", file.getvalue())
+
+
+def draw_boxes(image: Image.Image, items: Sequence[tuple[Box, str, bool]]) -> Image.Image:
+    """Return an RGB copy of an image with a labelled box for each (box, text, known).
+
+    A known face gets a solid blue box and white text. Any other gets orange corners and orange
+    text on white, so the two differ whatever the text says, and without colour too.
+    """
+    image = image.convert("RGB")
+    draw = ImageDraw.Draw(image)
+    visible = [(_clipped(box, image.size), text, known) for box, text, known in items]
+    visible = [item for item in visible if min(item[0][2:]) > 0]
+    for box, _, known in visible:
+        _outline(draw, box, known, max(round(_text_size(box, image.size) / 7), 2))
+    taken = [box for box, _, _ in visible]
+    for box, text, known in visible:
+        if text:
+            tag = _tag_within(text, known, box, image.size)
+            taken.append(_place(tag.size, box, image.size, taken))
+            image.paste(tag, taken[-1][:2])
+    return image
+
+
+def _clipped(box: Box, size: tuple[int, int]) -> Box:
+    x, y, width, height = map(round, box)
+    left, top = max(x, 0), max(y, 0)
+    return left, top, min(x + width, size[0]) - left, min(y + height, size[1]) - top
+
+
+def _text_size(box: Box, size: tuple[int, int]) -> int:
+    """Grows with the face, within what is readable when the whole photo fits a screen."""
+    side = max(size)
+    return round(max(min(box[2] / 6, side / 20), side / 90, _SMALLEST_TEXT))
+
+
+def _outline(draw: ImageDraw.ImageDraw, box: Box, known: bool, line: int) -> None:
+    x, y, width, height = box
+    if known:
+        draw.rectangle((x, y, x + width - 1, y + height - 1), outline=BLUE, width=line)
+        return
+    arm = max(min(width, height) // 4, line)
+    for across, down in ((arm, line), (line, arm)):
+        for left in (x, x + width - across):
+            for top in (y, y + height - down):
+                draw.rectangle((left, top, left + across - 1, top + down - 1), fill=ORANGE)
+
+
+def _tag_within(text: str, known: bool, box: Box, size: tuple[int, int]) -> Image.Image:
+    """A long name shrinks towards the width of its box, and is cut only to fit the image."""
+    length, height = min(len(text), _LONGEST_NAME), _text_size(box, size)
+    tag = _tag(shorten(text, length), known, height)
+    if tag.width > 1.3 * box[2]:
+        height = max(int(height * 1.3 * box[2] / tag.width), _text_size((0, 0, 0, 0), size))
+    while (tag := _tag(shorten(text, length), known, height)).width > size[0] and length > 3:
+        length -= 1
+    return tag
+
+
+@lru_cache(maxsize=256)
+def _tag(text: str, known: bool, size: int) -> Image.Image:
+    """Text on a plate. A video asks for the same few again and again."""
+    runs = [(run.text, _font(run.font, size)) for run in _as_drawn(text)]
+    bounds = [font.getbbox(part, anchor="ls") for part, font in runs]
+    above = max(0.8 * size, *(-top for _, top, _, _ in bounds))
+    below = max(0.2 * size, *(bottom for _, _, _, bottom in bounds))
+    x, padding = 0.35 * size, 0.2 * size
+    width = sum(font.getlength(part) for part, font in runs) + 2 * x
+    plate, ink = (BLUE, "white") if known else ("white", ORANGE)
+    tag = Image.new("RGB", (round(width), round(above + below + 2 * padding)), plate)
+    draw = ImageDraw.Draw(tag)
+    for part, font in runs:
+        draw.text((x, round(above + padding)), part, ink, font, anchor="ls")
+        x += font.getlength(part)
+    return tag
+
+
+def _as_drawn(text: str) -> list[Run]:
+    """Pillow takes one font at a time, so the runs are put in order here."""
+    runs = [run for run, _ in left_to_right(split_by_font(text), lambda run: run.text)]
+    if features.check("raqm"):
+        return runs
+    return [Run(without_shaping(run.text, "the FriBiDi library"), run.font) for run in runs]
+
+
+@lru_cache(maxsize=64)
+def _font(path: str, size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(path, size)
+
+
+def _place(tag: tuple[int, int], box: Box, size: tuple[int, int], taken: list[Box]) -> Box:
+    """Put a tag under its box or else over it, wherever it hides least of the faces and tags."""
+    (width, height), (x, y, box_width, box_height) = tag, box
+    spots = [
+        (max(min(left, size[0] - width), 0), max(min(top, size[1] - height), 0), width, height)
+        for top in (y + box_height, y - height)
+        for left in (x + (box_width - width) // 2, x, x + box_width - width)
+    ]
+    return min(spots, key=lambda spot: sum(_overlap(spot, other) for other in taken))
+
+
+def _overlap(first: Box, second: Box) -> int:
+    across = min(first[0] + first[2], second[0] + second[2]) - max(first[0], second[0])
+    down = min(first[1] + first[3], second[1] + second[3]) - max(first[1], second[1])
+    return max(across, 0) * max(down, 0)

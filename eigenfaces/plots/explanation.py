@@ -1,0 +1,141 @@
+"""Why a face got its answer."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from matplotlib.figure import Figure
+
+from eigenfaces.plots.colours import BLUE, FAINT, INK, MUTED, ORANGE
+from eigenfaces.plots.files import AnyPath, write_new
+from eigenfaces.plots.style import HEADER, MARGIN, Sheet, about_zero, count, fitted, look, png
+
+if TYPE_CHECKING:
+    from eigenfaces.matching.results import Explanation, Match
+    from eigenfaces.recognizer import Recognizer
+
+_WIDTH = 11.0
+_MOST_CANDIDATES = 5
+_GAP = 0.15
+_COLUMN = 1.75  # inches for each of the probe, its reconstruction and the residual
+
+
+def save_explanations(
+    model: Recognizer, photo_path: AnyPath, matches: Sequence[Match], folder: AnyPath
+) -> list[Path]:
+    """Write an `explanation_figure` for each face of a photo, and return the files in order.
+
+    Each is NAME-explained.png, or NAME-face1-explained.png and so on if there are several faces,
+    with a number if that is taken.
+
+    Raises
+    ------
+    EigenfacesError
+        If the folder cannot be written to.
+    """
+    written = []
+    for number, match in enumerate(matches, start=1):
+        ending = f"face{number}-explained.png" if len(matches) > 1 else "explained.png"
+        written.append(write_new(folder, photo_path, ending, png(explanation_figure(model, match))))
+    return written
+
+
+@look()
+def explanation_figure(model: Recognizer, match: Match) -> Figure:
+    """Draw a face, its reconstruction, the residual, and up to five of the nearest people."""
+    explanation = model.explain(match)
+    rows = min(len(match.candidates), _MOST_CANDIDATES)
+    top = HEADER + 0.45
+    body = max(fitted(model.shape, _COLUMN, 2.4)[1], 0.72 * rows, 1.2)
+    sheet = Sheet.titled(_WIDTH, top + body + 0.9, *_verdict(match))
+    _draw_rebuilding(sheet, model, explanation, top, body)
+    _draw_nearest(sheet, model, explanation, rows, top, body)
+    return sheet
+
+
+def _verdict(match: Match) -> tuple[str, str]:
+    if match.status == "not_a_face":
+        return "Not a face", "The picture does not look like a face, so no distance earns a name."
+    digits = _digits(match)
+    nearest = f"The nearest enrolled face is at a distance of {_number(match.distance, digits)}"
+    limit = f"the threshold of {_number(match.threshold, digits)}"
+    if match.name is None:
+        return "Unknown: nobody enrolled is near enough", f"{nearest}, which is not under {limit}."
+    reason = f"under {limit}" if math.isfinite(match.threshold) else "and there is no threshold"
+    return f"Recognised as {match.name}", f"{nearest}, {reason}."
+
+
+def _draw_rebuilding(
+    sheet: Sheet, model: Recognizer, explanation: Explanation, top: float, body: float
+) -> None:
+    size = _COLUMN, max(fitted(model.shape, _COLUMN, 2.4)[1], 0.3)
+    residual, grey = explanation.residual, (0, 255)
+    width, height = explanation.match.box[2:]
+    x, y = explanation.match.box[:2]
+    rebuilt_from = f"from {count(model.space.n_components, 'eigenface')}"
+    length = f"length {explanation.distance_from_space:,.0f}"
+    # A floor on the scale keeps the round-off of a perfect reconstruction from looking like noise.
+    reach = max(about_zero(residual)[1], 32)
+    panels = [
+        ("Probe", f"{width}×{height} at {x}, {y}", explanation.match.face, grey),
+        ("Reconstruction", rebuilt_from, explanation.reconstruction, grey),
+        ("Residual", length, residual, (-reach, reach)),
+    ]
+    for column, (heading, caption, pixels, limits) in enumerate(panels):
+        left = MARGIN + column * (_COLUMN + _GAP)
+        middle = left + _COLUMN / 2
+        sheet.label(middle, top - 0.14, heading, ha="center")
+        sheet.picture(left, top, size, pixels, limits)
+        below = top + size[1] + 0.26
+        sheet.label(middle, below, caption, width=_COLUMN, ha="center", size=11, color=MUTED)
+
+
+def _draw_nearest(
+    sheet: Sheet, model: Recognizer, explanation: Explanation, rows: int, top: float, body: float
+) -> None:
+    match, left = explanation.match, MARGIN + 3 * (_COLUMN + _GAP) + 0.25
+    row = body / rows
+    thumbnail = fitted(model.shape, 0.9, row - 0.06)
+    start = left + thumbnail[0] + 0.12
+    width = _WIDTH - MARGIN - start
+    sheet.label(left, top - 0.14, "Nearest")
+    candidates, limited = match.candidates[:rows], math.isfinite(match.threshold)
+    reach = 1.22 * max(candidates[-1].distance, match.threshold if limited else 0) or 1.0
+    axes = sheet.chart(start, top, width, body)
+    axes.set(xlim=(0, reach), ylim=(body, 0), yticks=[])
+    axes.grid(False)
+    axes.spines["left"].set_visible(False)
+    axes.locator_params(axis="x", nbins=5)
+    axes.tick_params(labelsize=10)
+    axes.set_xlabel(f"{model.settings.metric.capitalize()} distance", size=11, color=MUTED)
+    digits = _digits(match)
+    clear = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+    for place, candidate in enumerate(candidates):
+        middle = (place + 0.5) * row
+        face = explanation.neighbours[place]
+        sheet.picture(left, top + middle - thumbnail[1] / 2, thumbnail, face)
+        sheet.label(start, top + middle - 0.07, candidate.name, width=width, bbox=clear)
+        chosen = place == 0 and match.status == "known"
+        axes.barh(middle + 0.13, candidate.distance, 0.17, color=BLUE if chosen else FAINT)
+        end = candidate.distance + 0.015 * reach, middle + 0.135
+        number = _number(candidate.distance, digits)
+        axes.text(*end, number, va="center", size=11, color=INK, bbox=clear)
+    if limited:
+        axes.axvline(match.threshold, color=ORANGE, linewidth=1.5, linestyle=(0, (4, 2)))
+        x = min(max(start + width * match.threshold / reach, left + 1.7), _WIDTH - 1.1)
+        words = f"threshold {_number(match.threshold, digits)}"
+        sheet.label(x, top - 0.14, words, width=1.6, ha="center", size=11, color=ORANGE)
+
+
+def _digits(match: Match) -> int:
+    """Enough significant digits to tell the distance from the threshold."""
+    distance, threshold = match.distance, match.threshold
+    return next((n for n in range(3, 8) if _number(distance, n) != _number(threshold, n)), 3)
+
+
+def _number(value: float, digits: int) -> str:
+    decimals = digits - len(str(int(value))) if 1 <= value < math.inf else digits
+    return f"{value:,.{max(decimals, 0)}f}"

@@ -1,0 +1,140 @@
+"""The look that all figures share."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import RLock
+from typing import Any
+
+import matplotlib.style
+import numpy as np
+from cycler import cycler
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from PIL import Image
+
+from eigenfaces.plots.colours import FAINT, GRID, INK, MUTED, SERIES
+from eigenfaces.plots.text import write
+
+DPI = 150
+MARGIN = 0.4  # inches, as are all lengths here
+HEADER = 1.15
+
+_LOOK: dict[str, Any] = {
+    "font.size": 12,
+    "text.color": INK,
+    "text.parse_math": False,
+    "axes.edgecolor": FAINT,
+    "axes.labelcolor": INK,
+    "axes.labelpad": 7,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": cycler(color=SERIES),
+    "grid.color": GRID,
+    "xtick.color": FAINT,
+    "ytick.color": FAINT,
+    "xtick.labelcolor": MUTED,
+    "ytick.labelcolor": MUTED,
+    "lines.linewidth": 2.4,
+    "legend.frameon": False,
+}
+_SETTINGS_IN_USE = RLock()  # matplotlib's settings are global
+
+
+@contextmanager
+def look() -> Iterator[None]:
+    """Draw in our style whatever the caller's is, and then restore theirs. Also a decorator."""
+    with _SETTINGS_IN_USE, matplotlib.style.context(["default", _LOOK]):
+        yield
+
+
+@look()
+def png(figure: Figure) -> bytes:
+    """Render a figure as the content of a PNG file."""
+    canvas, file = FigureCanvasAgg(figure), io.BytesIO()
+    canvas.draw()
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    image.save(file, "PNG", compress_level=3)
+    return file.getvalue()
+
+
+class Sheet(Figure):
+    """A figure that is laid out in inches from its top left corner. Make it inside `look()`."""
+
+    @classmethod
+    def titled(cls, width: float, height: float, title: str, subtitle: str) -> "Sheet":
+        """Start a figure. Its content goes below `HEADER`."""
+        sheet = cls(figsize=(width, height), dpi=DPI)
+        FigureCanvasAgg(sheet)
+        room = width - 2 * MARGIN
+        sheet.label(MARGIN, 0.55, title, width=room, size=20)
+        sheet.label(MARGIN, 0.88, subtitle, width=room, color=MUTED)
+        return sheet
+
+    def label(
+        self, x: float, y: float, text: str, *, width: float | None = None, **style: Any
+    ) -> Text:
+        """Write a line of plain text with its baseline at `y`."""
+        left, bottom, _, _ = self._fractions(x, y, 0, 0)
+        return write(self.text(left, bottom, "", **style), text, width=width)
+
+    def chart(self, x: float, y: float, width: float, height: float) -> Axes:
+        """Add axes with their top left corner at (x, y)."""
+        return self.add_axes(self._fractions(x, y, width, height))
+
+    def picture(
+        self,
+        x: float,
+        y: float,
+        size: tuple[float, float],
+        pixels: np.ndarray,
+        limits: tuple[float, float] = (0, 255),
+    ) -> None:
+        """Show pixels (height, width) as large as fits in `size`, black to white over `limits`."""
+        if not hasattr(self, "_board"):  # one set of axes for all, since each is slow to make
+            width, height = self.get_size_inches()
+            self._board = self.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), zorder=-1)
+            self._board.set_axis_off()
+        width, height = fitted(pixels.shape, *size)
+        x, y = x + (size[0] - width) / 2, y + (size[1] - height) / 2
+        self._board.imshow(
+            pixels,
+            cmap="gray",
+            vmin=limits[0],
+            vmax=limits[1],
+            extent=(x, x + width, y + height, y),
+            aspect="auto",
+            interpolation="bilinear" if max(pixels.shape) >= 40 else "nearest",
+            interpolation_stage="data",
+        )
+
+    def _fractions(
+        self, x: float, y: float, width: float, height: float
+    ) -> tuple[float, float, float, float]:
+        across, down = self.get_size_inches()
+        return x / across, 1 - (y + height) / down, width / across, height / down
+
+    def _repr_png_(self) -> bytes:
+        """Lets a notebook show the figure without pyplot."""
+        return png(self)
+
+
+def fitted(shape: tuple[int, ...], width: float, height: float) -> tuple[float, float]:
+    """The largest (width, height) within these that has the proportions of an image's shape."""
+    scale = min(width / shape[1], height / shape[0])
+    return shape[1] * scale, shape[0] * scale
+
+
+def about_zero(values: np.ndarray) -> tuple[float, float]:
+    """Limits that show zero as mid-grey."""
+    reach = float(np.abs(values).max()) or 1.0
+    return -reach, reach
+
+
+def count(number: int, one: str, many: str = "") -> str:
+    """A number with its noun: "1 face", "4,000 faces"."""
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
