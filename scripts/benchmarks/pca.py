@@ -117,5 +117,5 @@ def _captured(samples: np.ndarray, components: np.ndarray) -> float:
 
 
 def _scikit_learn(samples: np.ndarray, count: int, solver: str) -> Callable[[], PCA]:
-    """A fit that may centre its own copy of the samples in place, which is its fastest way."""
-    return partial(PCA(count, svd_solver=solver, copy=False, random_state=0).fit, samples.copy())
+    # copy=False would save one copy, but it overwrites the samples and so spoils every repeat.
+    return partial(PCA(count, svd_solver=solver, random_state=0).fit, samples)
