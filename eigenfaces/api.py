@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from eigenfaces.errors import InputError
+from eigenfaces.errors import InputError, NoFaceError
 from eigenfaces.faces import Faces, Skipped
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.model_file import locked, reading
+from eigenfaces.io.names import clean_name
 from eigenfaces.progress import Progress, silent
 from eigenfaces.recipes import Settings
 from eigenfaces.recognizer import Recognizer
@@ -112,20 +113,47 @@ def enroll_into(
     refit: bool = True,
     detector: str = "auto",
     labels: Sequence[str] | None = None,
+    create: bool = False,
     progress: Progress = silent,
 ) -> Enrolment:
     """Enrol photos in a saved model, as `Recognizer.enroll` and `update` would, and report on it.
 
-    `labels` are what messages call photos that are not files.
+    `labels` are what messages call photos that are not files. With `create`, a missing model is
+    trained from these photos, of which there must then be two or more.
     """
     from eigenfaces.training.enrolment import add_faces, screen
 
+    if create:
+        with locked(path):
+            if not os.path.exists(path):
+                faces = _first_faces(name, photos, labels, detector, progress)
+                model = train(faces, progress=progress)
+                model.save(path)
+                return Enrolment(model, len(faces), faces.skipped, None)
     with _changing(path) as model:
         new, looks_like = screen(model, name, photos, model.framer(detector), labels, progress)
         if len(new):
             model = Recognizer.of(add_faces(model, new, refit=refit, progress=progress))
             model.save(path)
     return Enrolment(model, len(new), new.skipped, looks_like)
+
+
+def _first_faces(
+    name: str,
+    photos: ImageSource | Sequence[ImageSource],
+    labels: Sequence[str] | None,
+    detector: str,
+    progress: Progress,
+) -> Faces:
+    from eigenfaces.loading import frame_photos, framer_for, photos_of
+
+    named = photos_of(clean_name(name), photos, labels)
+    faces = frame_photos(named, framer_for(named, None, detector), progress)
+    if len(faces) < 2 and faces.skipped:
+        raise NoFaceError(
+            f"nobody was enrolled: {faces.skipped[0].reason}; a new model needs two clear photos"
+        )
+    return faces
 
 
 @contextmanager

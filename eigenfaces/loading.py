@@ -61,14 +61,7 @@ def load_faces(
     """
     check_detector(detector)
     photos = photos_in(source)
-    sample = _sample(photos)
-    framing = _choose_framing(sample, shape and check_shape(shape), detector)
-    if detector == "auto" and framing.from_crops:
-        # A stray photo among crops must not cost a download, so the cascade looks at it.
-        framer = Framer(framing, "cascade")
-    else:
-        framer = Framer(framing, framing.detector)
-    faces = frame_photos(photos, framer, progress)
+    faces = frame_photos(photos, framer_for(photos, shape, detector), progress)
     if not len(faces):
         first = faces.skipped[0]
         cure = "" if first.unreadable else "; if they are ready-made crops, use --detector none"
@@ -94,6 +87,17 @@ def photos_of(
             label = labels[index] if labels else f"photo {index + 1}"
             named.append(NamedPhoto(photo, name, Path(label)))
     return named
+
+
+def framer_for(
+    photos: Sequence[NamedPhoto], shape: tuple[int, int] | None, detector: str
+) -> Framer:
+    """Choose how a new collection is framed, from a sample of its photos."""
+    framing = _choose_framing(_sample(photos), shape and check_shape(shape), detector)
+    if detector == "auto" and framing.from_crops:
+        # A stray photo among crops must not cost a download, so the cascade looks at it.
+        return Framer(framing, "cascade")
+    return Framer(framing, framing.detector)
 
 
 def frame_photos(

@@ -1,0 +1,58 @@
+"""Arrays and uploads as pictures that any browser can show."""
+
+import base64
+import io
+from typing import Any
+
+import numpy as np
+from PIL import Image
+
+from eigenfaces.io.images import read_colour, read_image
+from eigenfaces.matching.results import Explanation
+
+_PREVIEW_SIDE = 1024
+_RESIDUAL_LIMIT = 64  # grey levels. A fixed scale lets two residuals be compared by eye.
+
+
+def png(pixels: np.ndarray) -> bytes:
+    """Encode a (height, width) array, clipped to 0..255."""
+    return _encode(Image.fromarray(np.clip(np.rint(pixels), 0, 255).astype(np.uint8)), "PNG")
+
+
+def around_grey(values: np.ndarray, limit: float) -> np.ndarray:
+    """Scale signed values so that -limit is black, 0 is mid grey and +limit is white."""
+    return 127.5 * (1 + values / limit)
+
+
+def explanation_pictures(explanation: Explanation) -> dict[str, Any]:
+    """The pictures behind a match, as data URLs."""
+
+    def url(pixels: np.ndarray) -> str:
+        return _data_url(png(pixels), "png")
+
+    return {
+        "face": url(explanation.match.face),
+        "reconstruction": url(explanation.reconstruction),
+        "residual": url(around_grey(explanation.residual, _RESIDUAL_LIMIT)),
+        "neighbours": [url(face) for face in explanation.neighbours],
+        "distance_from_space": explanation.distance_from_space,
+    }
+
+
+def preview(photo: bytes, label: str) -> dict[str, Any]:
+    """An upright, smaller copy of a photo, and the (height, width) that its boxes refer to."""
+    image = read_colour(photo, max_side=_PREVIEW_SIDE, label=label)
+    shape = image.height, image.width
+    if max(shape) == _PREVIEW_SIDE:
+        shape = read_image(photo, max_side=_PREVIEW_SIDE, label=label).shape
+    return {"image": _data_url(_encode(image, "JPEG", quality=90), "jpeg"), "shape": list(shape)}
+
+
+def _encode(image: Image.Image, format_name: str, **options: int) -> bytes:
+    file = io.BytesIO()
+    image.save(file, format_name, **options)
+    return file.getvalue()
+
+
+def _data_url(content: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(content).decode('ascii')}"

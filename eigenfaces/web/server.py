@@ -1,0 +1,52 @@
+"""Serve the application on loopback."""
+
+import errno
+import logging
+import socket
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+from waitress import create_server
+
+from eigenfaces.errors import InputError
+from eigenfaces.web.app import UPLOAD_LIMIT, create_app
+from eigenfaces.web.live_model import MOST_CHANGES, LiveModel
+
+_HOST = "127.0.0.1"
+_READERS = 4  # threads that are left for recognition, however many changes wait
+
+
+def serve(model_path: Path, port: int, *, figures: Path, ready: Callable[[str], None]) -> None:
+    """Serve until Ctrl-C. `ready` is called with the page's URL once it can be opened.
+
+    Raises
+    ------
+    ModelError
+        If there is a file at `model_path`, and it is not a sound model.
+    InputError
+        If the port cannot be had.
+    """
+    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # thumbnails come in bursts
+    with closing(LiveModel(model_path)) as model, _listen(port) as listener:
+        if model.version():
+            model.snapshot()
+        server = create_server(
+            create_app(model, figures),
+            sockets=[listener],
+            threads=MOST_CHANGES + _READERS,
+            # Waitress takes in a whole request before the application can refuse it in words.
+            max_request_body_size=2 * UPLOAD_LIMIT,
+        )
+        ready(f"http://{_HOST}:{listener.getsockname()[1]}/")
+        server.run()
+
+
+def _listen(port: int) -> socket.socket:
+    try:
+        return socket.create_server((_HOST, port))
+    except OSError as error:
+        cause = "is in use" if error.errno == errno.EADDRINUSE else "is not open to this user"
+        raise InputError(
+            f"port {port} {cause}; choose another with --port, or --port 0 for any free one"
+        ) from error

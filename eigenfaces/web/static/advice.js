@@ -1,0 +1,15 @@
+// The warning that the default model is the wrong tool for everyday photos.
+
+import { el } from "./dom.js";
+
+/** Show it in `element`, if the model is classic and its faces come from photos or the camera. */
+export function adviseOnRecipe(element, model, usingPhotos) {
+  element.hidden = !(usingPhotos && model?.recipe === "classic");
+  if (element.hasChildNodes()) return;
+  element.append(
+    "This model uses the classic recipe, which compares raw pixels and does poorly on webcam ",
+    "faces and everyday photos. For those, run ",
+    el("code", {}, "eigenfaces serve --model models/mine.npz"),
+    " and enrol people there: a model started from photos uses the robust recipe.",
+  );
+}

@@ -1,0 +1,67 @@
+// The browser's camera, shown in a panel and switched by a button.
+
+import { el } from "./dom.js";
+
+const CURES = {
+  NotAllowedError: "The browser may not use the camera. Allow it for this page, and try again.",
+  NotFoundError: "No camera was found. Connect one, or choose photos instead.",
+  NotReadableError: "The camera cannot be opened. Close any other program that is using it.",
+};
+
+export class Camera {
+  /** The stream on show, or null while the camera is off. */
+  stream = null;
+  #request = null;
+
+  constructor(panel, button, { onStart, onError }) {
+    Object.assign(this, { panel, button, onStart, onError, video: panel.querySelector("video") });
+    button.onclick = () => (this.#request ? this.stop() : this.#start());
+  }
+
+  stop() {
+    if (!this.#request) return;
+    // The user may still be deciding whether to allow it.
+    this.#request.then((stream) => stream.getTracks().forEach((track) => track.stop()), () => {});
+    this.#request = this.stream = this.video.srcObject = null;
+    this.panel.hidden = true;
+    this.button.textContent = "Use the camera";
+  }
+
+  /** The (height, width) of a frame. */
+  get shape() {
+    return [this.video.videoHeight, this.video.videoWidth];
+  }
+
+  /** The present frame, unmirrored, as a JPEG file. */
+  async photo(name) {
+    const [height, width] = this.shape;
+    const canvas = el("canvas", { width, height });
+    canvas.getContext("2d").drawImage(this.video, 0, 0);
+    const blob = await new Promise((done) => canvas.toBlob(done, "image/jpeg", 0.92));
+    return new File([blob], name);
+  }
+
+  async #start() {
+    const request = navigator.mediaDevices.getUserMedia({ video: { facingMode: "user" } });
+    this.#request = request;
+    this.button.textContent = "Stop the camera";
+    try {
+      const stream = await request;
+      if (this.#request !== request) return;
+      stream.getTracks()[0].onended = () => this.#fail("The camera was disconnected.");
+      this.video.srcObject = stream;
+      this.panel.hidden = false;
+      await this.video.play();
+      this.stream = stream;
+      this.onStart();
+    } catch (error) {
+      if (this.#request !== request) return;
+      this.#fail(CURES[error.name] ?? `The camera did not start: ${error.message}`);
+    }
+  }
+
+  #fail(reason) {
+    this.stop();
+    this.onError(reason);
+  }
+}
