@@ -115,7 +115,7 @@ def interval(outcomes: np.ndarray, people: np.ndarray) -> tuple[float, float] | 
     slack = _student(freedom) ** 2 * inflation / count
     centre, reach = rate + slack / 2, math.sqrt(slack * rate * (1 - rate) + slack**2 / 4)
     low, high = (centre - reach) / (1 + slack), (centre + reach) / (1 + slack)
-    return min(max(low, 0.0), rate), max(min(high, 1.0), rate)
+    return (low if rate > 0 else 0.0), (high if rate < 1 else 1.0)  # exact, despite round-off
 
 
 def _student(freedom: int) -> float:

@@ -35,6 +35,23 @@ class Evidence:
         )
         return [(name, nearest, count) for (name, nearest), count in pairs.most_common()]
 
+    def histograms(self, bins: int = 50) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """Bin edges, and the counts of each kind of distance that could be measured."""
+        genuine = np.array([probe.genuine for probe in self.probes])
+        strangers = np.array([each.distance for trial in self.trials for each in trial.strangers])
+        reached = [*genuine, *strangers, *(trial.threshold for trial in self.trials)]
+        reached += [block.max(initial=0) for trial in self.trials for block in trial.impostors()]
+        edges = np.linspace(0, 1.02 * max(filter(np.isfinite, reached), default=0) or 1, bins + 1)
+        impostor = np.zeros(bins, np.int64)
+        for trial in self.trials:
+            for block in trial.impostors():
+                impostor += np.histogram(block, edges)[0]
+        return edges, {
+            "Genuine": np.histogram(genuine[np.isfinite(genuine)], edges)[0],
+            "Impostor": impostor,
+            "Stranger": np.histogram(strangers, edges)[0],
+        }
+
     def accuracy_by_components(self, points: int = 14) -> tuple[np.ndarray, np.ndarray]:
         """Some numbers of leading axes, from one to all, and the rank-1 rate with each."""
         most = max(len(trial.weights) for trial in self.trials)

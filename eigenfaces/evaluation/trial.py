@@ -13,7 +13,7 @@ from eigenfaces.matching.results import Match
 from eigenfaces.progress import Progress
 from eigenfaces.recognizer import Recognizer
 
-MOST_PICTURED = 8  # mistakes of each kind
+MOST_PICTURED = 9  # mistakes of each kind
 _BATCH = 512
 
 

@@ -32,9 +32,9 @@ def headlines(result: Evaluation) -> list[Headline]:
         rank1 += ", but nobody else is enrolled"
     if result.people <= 5:
         rank5 += ", which is everyone"
-    detected = "are named rightly at the threshold that names 1% of the strangers"
+    detected = "are named rightly at a threshold that names 1% of strangers"
     if result.strangers < 100:
-        detected = "are named rightly at the threshold that names none of these few strangers"
+        detected = "are named rightly at a threshold that names no stranger (under 100 were tried)"
     named = f"of probes get their own name; {percent(result.named_wrong)} get a wrong one"
     rows = [
         ("rank1", "Rank-1", rank1),
@@ -52,8 +52,11 @@ def headlines(result: Evaluation) -> list[Headline]:
 
 
 def percent(rate: float) -> str:
-    """A rate to a tenth of a per cent, never rounded to all or nothing."""
-    return f"{min(max(rate, 0.001), 0.999) if 0 < rate < 1 else rate:.1%}"
+    """A rate to a tenth of a per cent, or finer if that would round it to all or nothing."""
+    digits = 1
+    while 0 < rate < 1 and round(100 * rate, digits) in (0, 100):
+        digits += 1
+    return f"{rate:.{digits}%}"
 
 
 def count(number: int, one: str, many: str | None = None) -> str:
@@ -62,4 +65,4 @@ def count(number: int, one: str, many: str | None = None) -> str:
 
 
 def _span(ends: tuple[float, float] | None) -> str:
-    return f"{ends[0]:.1%} to {ends[1]:.1%}" if ends else ""
+    return f"{percent(ends[0])} to {percent(ends[1])}" if ends else ""

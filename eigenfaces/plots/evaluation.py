@@ -1,0 +1,106 @@
+"""The charts of an evaluation, as SVG. They hold no names: the report sets those as text."""
+
+import io
+from statistics import NormalDist
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator, NullLocator, PercentFormatter, ScalarFormatter
+
+from eigenfaces.plots.colours import FAINT, INK, MUTED, SERIES
+from eigenfaces.plots.style import look
+
+_DET_TICKS = np.array([0.0001, 0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95])
+
+
+@look()
+def cmc_chart(rates: np.ndarray) -> bytes:
+    """The share of probes within rank 1, 2, ..."""
+    axes = _axes("Rank", "Probes with the right person by then")
+    axes.plot(np.arange(1, len(rates) + 1), rates, marker="o", markersize=5, clip_on=False)
+    axes.xaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
+    axes.set_xlim(0.5, len(rates) + 0.5)
+    axes.set_xticks([1, *(tick for tick in axes.get_xticks() if 1 < tick <= len(rates))])
+    _show_shares(axes, max(rates[0] - max(0.15 * (1 - rates[0]), 0.01), 0))
+    return _svg(axes)
+
+
+@look()
+def det_chart(fmr: np.ndarray, fnmr: np.ndarray, eer: float) -> bytes:
+    """One error against the other, on the scale that makes bell curves straight."""
+    axes = _axes("False matches (FMR)", "False non-matches (FNMR)")
+    ends = _deviates(_DET_TICKS[[0, -1]])
+    axes.plot(ends, ends, color=FAINT, linewidth=1, linestyle=":")
+    axes.plot(_deviates(fmr), _deviates(fnmr), clip_on=False, zorder=3)
+    point = _deviates(np.array([eer]))[0]
+    axes.plot(point, point, "o", color=SERIES[1], markersize=8, clip_on=False, zorder=4)
+    axes.annotate("equal errors", (point, point), (9, 7), textcoords="offset points", color=MUTED)
+    labels = [f"{100 * tick:g}%" for tick in _DET_TICKS]
+    labels[0], labels[-1] = f"≤{labels[0]}", f"≥{labels[-1]}"
+    for axis in (axes.xaxis, axes.yaxis):
+        axis.set_ticks(_deviates(_DET_TICKS), labels, fontsize=9.5)
+    axes.set(xlim=ends, ylim=ends)
+    return _svg(axes)
+
+
+@look()
+def distances_chart(edges: np.ndarray, counts: dict[str, np.ndarray], threshold: float) -> bytes:
+    """Histograms over the same bins, each scaled to its own total, and the threshold."""
+    axes = _axes("Distance", "Share of each kind")
+    for colour, (label, heights) in zip(SERIES, counts.items(), strict=False):
+        if heights.any():
+            shares = heights / heights.sum()
+            axes.stairs(shares, edges, fill=True, color=colour, alpha=0.3, linewidth=0)
+            axes.stairs(shares, edges, color=colour, linewidth=1.6, label=label)
+    if np.isfinite(threshold):
+        axes.axvline(threshold, color=INK, linewidth=1.4, linestyle="--", label="Threshold")
+    axes.set_xlim(edges[0], edges[-1])
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.figure.legend(
+        loc="outside upper center", ncols=4, fontsize=10.5, handlelength=1.4, columnspacing=1.2
+    )
+    return _svg(axes)
+
+
+@look()
+def components_chart(counts: np.ndarray, rates: np.ndarray) -> bytes:
+    """The rank-1 rate with each number of leading components."""
+    axes = _axes("Components kept", "Rank-1")
+    axes.plot(counts, rates, marker="o", markersize=5, clip_on=False)
+    axes.set_xscale("log")
+    most = int(counts[-1])
+    ticks = [step * 10**power for power in range(5) for step in (1, 2, 5)]
+    axes.set_xticks([*(tick for tick in ticks if tick < most / 1.4), most])
+    axes.set_xlim(0.9, most * 1.1)
+    axes.xaxis.set_major_formatter(ScalarFormatter())
+    axes.xaxis.set_minor_locator(NullLocator())
+    _show_shares(axes, 0)
+    return _svg(axes)
+
+
+def _axes(across: str, up: str) -> Axes:
+    return Figure(figsize=(6, 4.2), layout="constrained").add_subplot(xlabel=across, ylabel=up)
+
+
+def _show_shares(axes: Axes, lowest: float) -> None:
+    axes.set_ylim(lowest, 1)
+    axes.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
+    axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:.4g}%")
+
+
+def _deviates(rates: np.ndarray) -> np.ndarray:
+    """Rates as normal deviates. Those off the chart, such as zero, lie along its edge."""
+    deviate = NormalDist().inv_cdf
+    return np.array([deviate(rate) for rate in np.clip(rates, _DET_TICKS[0], _DET_TICKS[-1])])
+
+
+def _svg(axes: Axes) -> bytes:
+    file = io.BytesIO()
+    with matplotlib.rc_context({"svg.hashsalt": "eigenfaces"}):  # the same chart, the same bytes
+        figure = axes.get_figure()
+        assert isinstance(figure, Figure)
+        figure.savefig(file, format="svg", metadata={"Date": None, "Creator": None})
+    return file.getvalue()

@@ -1,0 +1,231 @@
+"""What is trained on, what is counted, and what is pointed out."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import copy_orl, orl_face, orl_path
+from PIL import Image
+from sklearn.decomposition import PCA
+from sklearn.metrics import pairwise_distances, roc_curve
+
+import eigenfaces
+from eigenfaces import Faces, InputError, Notice
+from eigenfaces.evaluation import evaluate, evaluate_model, protocols
+from eigenfaces.matching import gallery
+
+
+def of(faces, people):
+    return faces.select([int(label[1:]) in people for label in faces.labels])
+
+
+@pytest.fixture(scope="module")
+def split(orl, orl_halves):
+    """Thirty people's photos 1-5 and 6-10, and ten strangers."""
+    return *(of(half, range(1, 31)) for half in orl_halves), of(orl, range(31, 41))
+
+
+@pytest.fixture(scope="module")
+def model(split):
+    return eigenfaces.train(split[0], far=0.2)  # loose, so that errors of every kind occur
+
+
+@pytest.fixture(scope="module")
+def small(orl):
+    return Faces.from_images(orl.images[:120, ::4, ::4], orl.labels[:120])
+
+
+@pytest.fixture
+def trained_on(monkeypatch):
+    """The faces given to each training."""
+    seen = []
+
+    def train(faces, **options):
+        seen.append(faces)
+        return eigenfaces.train(faces, **options)
+
+    monkeypatch.setattr(protocols, "train", train)
+    return seen
+
+
+def faceless(path):
+    Image.new("L", (320, 240), 90).save(path)
+
+
+@pytest.mark.parametrize(("metric", "rank1"), [("euclidean", 0.885), ("cosine", 0.905)])
+def test_figures_equal_those_from_scikit_learns_pca(orl_halves, metric, rank1, monkeypatch):
+    monkeypatch.setattr(gallery, "_BLOCK_CELLS", 7000)  # several blocks
+    enrolled, probes = (half.matrix.T.astype(float) for half in orl_halves)
+    pca = PCA(71, svd_solver="full").fit(enrolled)
+    weights = pca.transform(probes), pca.transform(enrolled)
+
+    def to_people(count):
+        distances = pairwise_distances(*(each[:, :count] for each in weights), metric=metric)
+        return distances.reshape(200, 40, 5).min(axis=2)
+
+    truth, distances = np.arange(200)[:, np.newaxis] // 5, to_people(71)
+    same = (np.arange(40) == truth).ravel()
+    fmr, accepted, _ = roc_curve(same, -distances.ravel(), drop_intermediate=False)
+
+    result = evaluate(orl_halves[0], probes=orl_halves[1], metric=metric)
+    assert (result.probes, result.people, result.rank1) == (200, 40, rank1)
+    assert result.rank5 == (distances.argsort()[:, :5] == truth).any(axis=1).mean()
+    assert result.eer == pytest.approx(np.maximum(fmr, 1 - accepted).min(), abs=2e-4)
+    counts, rates = result._evidence.accuracy_by_components()
+    expected = [np.mean(to_people(count).argmin(axis=1) == truth[:, 0]) for count in counts]
+    assert rates[1:] == pytest.approx(expected[1:], abs=0.006)  # on one axis, all angles tie
+    _, histograms = result._evidence.histograms()
+    assert [each.sum() for each in histograms.values()] == [200, 200 * 39, 0]
+    assert sum(times for *_, times in result._evidence.confusions()) == round(200 * (1 - rank1))
+
+
+def test_open_set_rates_equal_a_count_of_the_models_own_answers(model, split):
+    _, probes, strangers = split
+
+    def rates(threshold):
+        known, unknown = (model.identify(each.matrix, threshold=threshold) for each in split[1:])
+        right = np.mean([m.name == name for m, name in zip(known, probes.labels, strict=True)])
+        return right, np.mean([match.name is not None for match in unknown])
+
+    result = evaluate_model(model, probes, strangers)
+    assert (result.named_right, result.strangers_named) == rates(None)
+    assert 0 < result.strangers_named < 1
+    limits = sorted(match.distance for match in model.identify(strangers.matrix))[:6]
+    assert result.dir_at_1pct == max(right for right, named in map(rates, limits) if named <= 0.01)
+    assert result.model is model
+    assert not result.warnings
+
+
+def test_rank1_ignores_the_threshold_and_whether_it_looks_like_a_face(model, split):
+    rank1 = evaluate_model(model, split[1]).rank1
+    for changed in (
+        replace(model, calibration=replace(model.calibration, threshold=0.0)),
+        replace(model, faceness=replace(model.faceness, floor=2.0)),
+    ):
+        result = evaluate_model(changed, split[1])
+        assert (result.rank1, result.named_right) == (rank1, 0)
+
+
+def test_probes_and_strangers_do_not_reach_training(model, split, trained_on):
+    result = evaluate(split[0], probes=split[1], strangers=split[2], far=0.2)
+    assert trained_on == [split[0]]
+    assert result.threshold == model.threshold
+
+
+def test_each_fold_is_trained_without_its_probes(small, split, trained_on):
+    faces = small.select(np.arange(111))  # s12 has one photo
+    strangers = Faces.from_images(split[2].images[:, ::4, ::4], split[2].labels)
+    result = evaluate(faces, strangers=strangers)
+    tested = [set(faces.paths) - set(part.paths) for part in trained_on]
+    assert sorted(path for fold in tested for path in fold) == sorted(faces.paths[:110])
+    assert not any(set(part.fingerprints()) & set(strangers.fingerprints()) for part in trained_on)
+    assert (result.probes, result.strangers, result.people, result.folds) == (110, 100, 12, 5)
+
+    right, named = 0, []
+    for part, paths in zip(trained_on, tested, strict=True):
+        fold, probes = eigenfaces.train(part), faces.select([p in paths for p in faces.paths])
+        matches = fold.identify(probes.matrix)
+        right += sum(m.name == name for m, name in zip(matches, probes.labels, strict=True))
+        named += [match.name is not None for match in fold.identify(strangers.matrix)]
+    assert result.named_right == right / 110
+    assert result.strangers_named == pytest.approx(np.mean(named))
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_folds_are_seeded_and_even_for_everyone(seed):
+    people = np.random.default_rng(seed).integers(25, size=90)
+    labels = [str(person) for person in people]
+    parts = protocols.deal(labels, 4, seed)
+    assert np.array_equal(parts, protocols.deal(labels, 4, seed))
+    assert not np.array_equal(parts, protocols.deal(labels, 4, seed + 1))
+    assert np.array_equal(parts < 0, np.bincount(people)[people] == 1)
+    for chosen in [parts >= 0, *((people == person) & (parts >= 0) for person in range(25))]:
+        assert np.ptp(np.bincount(parts[chosen], minlength=4)) <= 1
+
+
+def test_faceless_unreadable_and_unenrolled_probes_are_misses(model, tmp_path):
+    copy_orl(tmp_path, {"s2": 2, "s3": 3, "nobody": 40}, [1, 2])  # enrolled, so sure to match
+    faceless(tmp_path / "s2" / "wall.png")
+    (tmp_path / "s3" / "cut.pgm").write_bytes(orl_path(3, 8).read_bytes()[:500])
+    with pytest.warns(Notice, match=r"2 of the probes .* not enrolled \(nobody\)"):
+        result = evaluate_model(model, tmp_path, detector="cascade")
+    assert (result.probes, result.rank1, result.rank5) == (8, 0.5, 0.5)
+    assert result.eer == pytest.approx(2 / 6)
+    assert [(each.path.name, each.unreadable) for each in result.skipped] == [
+        ("wall.png", False),
+        ("cut.pgm", True),
+    ]
+
+
+def test_cross_validation_counts_a_photo_with_no_face_as_a_miss(tmp_path):
+    copy_orl(tmp_path, range(1, 11), [1, 2])
+    before = evaluate(tmp_path, folds=2, shape=(28, 23))
+    (tmp_path / "s1" / "empty.png").touch()
+    after = evaluate(tmp_path, folds=2, shape=(28, 23))
+    assert (before.probes, after.probes) == (20, 21)
+    assert after.rank1 == pytest.approx(before.rank1 * 20 / 21)
+
+
+def test_every_stranger_counts_in_any_layout_but_for_unreadable_files(model, split, tmp_path):
+    copy_orl(tmp_path, [31, 32], [1, 2])
+    Image.fromarray(orl_face(1, 1)).save(tmp_path / "loose.png")
+    faceless(tmp_path / "wall.png")
+    (tmp_path / "empty.png").touch()
+    strict = replace(model, calibration=replace(model.calibration, threshold=0.01))
+    result = evaluate_model(strict, split[1], tmp_path, detector="cascade")
+    assert (result.strangers, result.strangers_named) == (6, 1 / 6)
+    assert {each.path.name for each in result.skipped} == {"wall.png", "empty.png"}
+    assert "1 of the strangers is also enrolled" in result.warnings[0]
+
+
+def test_numbered_strangers_are_taken_as_different_people(model, split, tmp_path):
+    for person in range(31, 41):
+        Image.fromarray(orl_face(person, 1)).save(tmp_path / f"{person}.png")
+    assert evaluate_model(model, split[1], tmp_path).intervals["strangers_named"] is not None
+
+
+def test_an_enrolled_stranger_is_pointed_out(model, split):
+    with pytest.warns(Notice, match=r"strangers have the name of someone enrolled \(s4\)"):
+        evaluate_model(model, split[1], of(split[1], [4]))
+
+
+def test_identical_images_across_a_split_are_pointed_out(model, split, small):
+    with pytest.warns(Notice, match="identical images .* 2 of the probes are also enrolled"):
+        evaluate_model(model, split[1].joined(split[0].select([0, 9])))
+    with pytest.warns(Notice, match="identical images .* 1 of the photos repeats"):
+        evaluate(small.joined(small.select([3])), folds=2)
+
+
+def test_orl_images_are_pointed_out_only_when_orl_is_the_background(split):
+    enrolled, probes, strangers = of(split[0], [1, 2, 3]), of(split[1], [1, 2, 3]), split[2]
+    few = eigenfaces.train(enrolled)
+    mirrored = Faces.from_images(probes.images[:, :, ::-1], probes.labels)
+    assert not evaluate_model(few, mirrored).warnings
+    in_memory = Faces.from_images(strangers.images, strangers.labels)
+    assert "the strangers include ORL" in evaluate_model(few, mirrored, in_memory).warnings[0]
+    reframed = replace(mirrored, paths=probes.paths)
+    assert "the probes include ORL" in evaluate_model(few, reframed).warnings[0]
+
+
+def test_what_cannot_be_measured_is_null(split):
+    result = evaluate(of(split[0], [1]), probes=of(split[1], [1]))
+    figures = json.loads(json.dumps(result.to_dict(), allow_nan=False))
+    assert [figures[key] for key in ("eer", "strangers_named", "dir_at_1pct")] == [None] * 3
+    assert set(figures["intervals"].values()) == {None}
+    assert all(hasattr(result, key) for key in figures)
+
+
+def test_bad_requests_say_what_is_wrong(model, small, tmp_path, trained_on):
+    for message, call in {
+        "folds must be": lambda: evaluate(small, folds=1),
+        "seed must be": lambda: evaluate(small, seed=-1),
+        "two of them of one person": lambda: evaluate(small.select(np.arange(0, 120, 10))),
+        "no probes": lambda: evaluate(small, probes=small.select([])),
+        "does not exist": lambda: evaluate(small, strangers=tmp_path / "absent"),
+        "holds no images": lambda: evaluate(small, strangers=tmp_path),
+        "framed to shape": lambda: evaluate_model(model, small),
+    }.items():
+        with pytest.raises(InputError, match=message):
+            call()
+    assert not trained_on
