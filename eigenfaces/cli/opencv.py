@@ -1,0 +1,78 @@
+"""`eigenfaces export` and `import`."""
+
+from pathlib import Path
+
+import click
+
+from eigenfaces.cli import console, options
+from eigenfaces.cli.summary import describe
+
+
+@click.command()
+@click.argument("file", type=options.PATH)
+@options.model
+def export(file: Path, model_path: Path) -> None:
+    """Write a classic model for OpenCV's EigenFaceRecognizer.
+
+    FILE ends in .yml, .xml or .json. Add .gz to compress it.
+    """
+    from eigenfaces.api import load
+    from eigenfaces.interchange import export_opencv
+
+    model = load(model_path)
+    export_opencv(model, file)
+    height, width = model.shape
+    faces = console.count(len(model.gallery.people), "face")
+    people = console.count(len(model.names), "person", "people")
+    console.say(f"Exported    {faces} of {people} to {file}")
+    console.say(f"Give it     8-bit grey faces of {width}x{height}")
+
+
+@click.command("import")
+@click.argument("file", type=options.PATH)
+@click.option(
+    "--size",
+    "shape",
+    type=options.Size(),
+    metavar="WxH",
+    help="Of the images it was trained on. Not needed for a file that `export` wrote.",
+)
+@options.model
+@click.option("--force", is_flag=True, help="Replace a trained model, and lose its faces.")
+@options.as_json
+def import_(
+    file: Path, shape: tuple[int, int] | None, model_path: Path, force: bool, as_json: bool
+) -> None:
+    """Make a model from a file of OpenCV's EigenFaceRecognizer."""
+    from eigenfaces.errors import InputError
+    from eigenfaces.interchange import import_opencv
+    from eigenfaces.io.model_file import check_replaceable, locked
+
+    try:
+        model = import_opencv(file, shape=shape)
+    except InputError as error:
+        if shape is None:
+            raise click.UsageError(str(error)) from error
+        raise
+    check_replaceable(model_path)
+    with locked(model_path):
+        if not force:
+            _protect_faces(model_path)
+        model.save(model_path)
+    console.notice("OpenCV's file holds no faces, so this model cannot enrol or remove anyone")
+    if as_json:
+        console.print_json(model.info())
+    else:
+        describe(model)
+        console.say(f"Model       {model_path}")
+
+
+def _protect_faces(path: Path) -> None:
+    from eigenfaces.api import load
+    from eigenfaces.errors import ModelError
+
+    if path.exists() and path.stat().st_size and load(path).has_faces:
+        raise ModelError(
+            f"{path} is a trained model, whose faces would be lost, so it was left alone; "
+            "import to another path with --model, or replace it with --force"
+        )
