@@ -5,27 +5,76 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-import numpy as np
+from eigenfaces.vision.detection import get_detector, main_face
 
 if TYPE_CHECKING:
-    from numpy.typing import NDArray
-
     from eigenfaces.io.images import Picture
+    from eigenfaces.vision.views import Grey
+
+TINY_SIDE = 80  # no room for both a usable face and a scene
+SMALL_HEIGHT = 128
+FACELESS_PORTRAIT_HEIGHT = 256
+CROP_ASPECTS = (0.6, 1.15)  # width over height
+FILLING_SHARE = 0.72  # of the picture's width, taken by the cascade's window
+SEARCH_WIDTH = 128
+CLEAR_VOTES = 4
 
 
-def looks_like_crop(grey: NDArray[np.uint8], original_shape: tuple[int, int]) -> bool:
-    """Whether one face fills this picture, whose (height, width) was `original_shape`."""
+def looks_like_crop(grey: Grey, original_shape: tuple[int, int]) -> bool:
+    """Whether one face fills the picture. Uses neither YuNet nor the network.
+
+    Parameters
+    ----------
+    grey : uint8 array of shape (height, width)
+    original_shape : (height, width) of the picture before any shrinking
+    """
+    by_shape = _shape_says_crop(original_shape)
+    if by_shape is not None:
+        return by_shape
+    share = _face_share(grey)
+    if share is not None:
+        return share >= FILLING_SHARE
+    # Dark or very tight crops defeat the cascade. So do small square photos of a turned head.
     height, width = original_shape
-    if max(height, width) <= 80 or width <= height <= 128:
-        return True
-    if width > 1.15 * height:
-        return False
-    from eigenfaces.vision.detection import get_detector
-
-    faces = get_detector("cascade").detect(grey)
-    return faces[0].box[2] > 0.75 * grey.shape[1] if faces else height <= 256
+    return height <= (FACELESS_PORTRAIT_HEIGHT if width < height else SMALL_HEIGHT)
 
 
 def are_crops(pictures: Sequence[Picture]) -> bool:
-    """Whether most of a sample from a collection are crops."""
-    return 2 * sum(looks_like_crop(each.grey, each.shape) for each in pictures) > len(pictures)
+    """Whether most of a sample from a collection are crops. About nine pictures are enough."""
+    majority = len(pictures) // 2 + 1
+    crops = photos = 0
+    for picture in pictures:
+        if looks_like_crop(picture.grey, picture.shape):
+            crops += 1
+        else:
+            photos += 1
+        if max(crops, photos) == majority:
+            break
+    return crops > photos
+
+
+def _shape_says_crop(shape: tuple[int, int]) -> bool | None:
+    """The answer where the shape alone gives it, which spares importing OpenCV."""
+    height, width = shape
+    if max(shape) <= TINY_SIDE or width < height <= SMALL_HEIGHT:
+        return True
+    if not CROP_ASPECTS[0] <= width / height <= CROP_ASPECTS[1]:
+        return False
+    return None
+
+
+def _face_share(grey: Grey) -> float | None:
+    """The share of the picture's width that its main face takes, if it has one."""
+    from eigenfaces.vision.cascade import BOX_WIDTH
+    from eigenfaces.vision.views import resized
+    from eigenfaces.vision.windows import find_windows
+
+    small = resized(grey, SEARCH_WIDTH / grey.shape[1])
+    found = find_windows(small, SEARCH_WIDTH / 4)
+    if not found:
+        return None
+    if found and found[0].votes >= CLEAR_VOTES:
+        return found[0].side / SEARCH_WIDTH
+    # Only doubtful pictures pay for the whole detector, which takes a second to start.
+    face = main_face(get_detector("cascade").detect(small), small.shape)
+    return None if face is None else face.box[2] / BOX_WIDTH / SEARCH_WIDTH

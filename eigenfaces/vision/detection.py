@@ -99,10 +99,10 @@ def main_face(detections: Sequence[Detection], shape: tuple[int, ...]) -> Detect
     return max(detections, key=prominence, default=None)
 
 
-def distinct_faces(best_first: Iterable[Detection]) -> list[Detection]:
-    """Keep the first of any detections that show the same face. Returns the largest first."""
+def distinct_faces(faces: Iterable[Detection]) -> list[Detection]:
+    """Keep the surest of any detections that show the same face. Returns the largest first."""
     kept: list[Detection] = []
-    for face in best_first:
+    for face in sorted(faces, key=lambda face: -face.score):
         if all(overlap(face.box, other.box) < 0.5 for other in kept):
             kept.append(face)
     return sorted(kept, key=lambda face: -face.area)

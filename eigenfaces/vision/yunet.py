@@ -2,24 +2,35 @@
 
 from __future__ import annotations
 
+import cmath
+import math
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from eigenfaces.errors import DetectorError
-from eigenfaces.vision.detection import Detection, check_grey, distinct_faces
-
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+from eigenfaces.vision.detection import Detection, check_grey, distinct_faces, main_face, overlap
+from eigenfaces.vision.views import HALF_PIXEL, Grey, as_pairs, resized, similarity, view
 
 MIN_SCORE = 0.75
-LARGEST_SIDE = 1280
-CLOSE_UP_SIDE = 128
+
+# The network is at its best on faces 30 to 300 pixels wide.
+SMALLEST_SIDE, LARGEST_SIDE = 128, 1280
+LARGEST_FACE = 300
+CLOSE_UP_SHRINK = 5
+
+PORTRAIT_SIDE = 96
+PORTRAIT_POINTS = np.array([36 + 41.5j, 60 + 41.5j, 48 + 54j, 37.8 + 64.5j, 58.2 + 64.5j])
+PORTRAIT_BOX = (22.0, 14.0, 52.0, 68.0)
+MAX_PORTRAITS = 3
+LEVEL_ENOUGH = math.radians(4)
+
+_loading = threading.Lock()  # OpenCV has one log level for the whole process
 
 
 class YuNet:
@@ -28,48 +39,83 @@ class YuNet:
     name = "yunet"
 
     def __init__(self, weights: Path) -> None:
-        self._weights = weights
-        self._lock = threading.Lock()
         try:
-            self._network = _load(weights)
-            self.detect(np.zeros((32, 32), np.uint8))
-        except cv2.error as error:
+            self._search, self._close_up, self._portrait = (_Network(weights) for _ in range(3))
+            self._portrait.run(np.zeros((PORTRAIT_SIDE, PORTRAIT_SIDE), np.uint8))
+        except (cv2.error, OSError) as error:
             raise DetectorError(
                 f"OpenCV {cv2.__version__} cannot run {weights} as YuNet; "
                 "set EIGENFACES_YUNET to a whole copy of face_detection_yunet_2023mar.onnx"
             ) from error
 
-    def detect(self, grey: NDArray[np.uint8]) -> list[Detection]:
+    def detect(self, grey: Grey) -> list[Detection]:
         """The faces in a uint8 array of shape (height, width), largest first."""
         check_grey(grey)
         side = max(grey.shape)
-        faces = self._look(grey, min(max(side, CLOSE_UP_SIDE), LARGEST_SIDE) / side)
-        if side > 300:
-            faces += self._look(grey, CLOSE_UP_SIDE / side)
-        return distinct_faces(sorted(faces, key=lambda face: -face.score))
+        zoom = min(max(side, SMALLEST_SIDE), LARGEST_SIDE) / side
+        faces = self._search.run(grey, zoom)
+        if zoom * min(grey.shape) > LARGEST_FACE:
+            faces += self._close_up.run(grey, zoom / CLOSE_UP_SHRINK)
+        return [self._refined(grey, face) for face in distinct_faces(faces)]
 
-    def _look(self, grey: NDArray[np.uint8], zoom: float) -> list[Detection]:
-        height, width = grey.shape
-        size = max(1, round(width * zoom)), max(1, round(height * zoom))
-        small = cv2.resize(grey, size, interpolation=cv2.INTER_AREA)
-        with self._lock:
-            self._network.setInputSize(size)
-            _, rows = self._network.detect(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR))
-        if rows is None:
-            return []
-        return [
-            Detection(tuple(row[:4] / zoom), row[4:14].reshape(5, 2) / zoom, row[14])
-            for row in rows
-        ]
+    def _refined(self, grey: Grey, face: Detection) -> Detection:
+        """Take the landmarks again from an upright portrait of a fixed size.
+
+        The network's points drift with the size of a face, and it underestimates roll.
+        """
+        points = face.landmarks @ np.array([1, 1j])
+        for _ in range(MAX_PORTRAITS):
+            factor, shift = similarity(PORTRAIT_POINTS, points)
+            portrait = view(grey, factor, shift, PORTRAIT_SIDE)
+            again = main_face(self._portrait.run(portrait), portrait.shape)
+            if again is None or overlap(again.box, PORTRAIT_BOX) < 0.5:
+                break
+            found = again.landmarks @ np.array([1, 1j])
+            points = factor * found + shift
+            if abs(cmath.phase(similarity(PORTRAIT_POINTS, found)[0])) < LEVEL_ENOUGH:
+                break
+        return replace(face, landmarks=as_pairs(points))
+
+
+class _Network(threading.local):
+    """The network, loaded once in each thread. Changing its input size is slow, so each use of
+    it has its own."""
+
+    def __init__(self, weights: Path) -> None:
+        self._weights = weights
+        self._loaded: cv2.FaceDetectorYN | None = None
+
+    def run(self, grey: Grey, zoom: float = 1.0) -> list[Detection]:
+        """One pass over the picture at this zoom. The answer is in the picture's own pixels."""
+        if self._loaded is None:
+            self._loaded = _load(self._weights)
+        small = resized(grey, zoom)
+        # Some versions of OpenCV return nonsense for a side of 32 pixels or less.
+        small = np.pad(small, [(0, max(0, 64 - side)) for side in small.shape])
+        if tuple(self._loaded.getInputSize()) != small.shape[::-1]:
+            self._loaded.setInputSize(small.shape[::-1])
+        _, rows = self._loaded.detect(cv2.cvtColor(small, cv2.COLOR_GRAY2BGR))
+        return [] if rows is None else [_detection(row, zoom) for row in rows]
+
+
+def _detection(row: np.ndarray, zoom: float) -> Detection:
+    points = (row[4:14:2] + 1j * row[5:14:2] + HALF_PIXEL) / zoom - HALF_PIXEL
+    return Detection(tuple(row[:4] / zoom), as_pairs(points), row[14])
 
 
 def _load(weights: Path) -> cv2.FaceDetectorYN:
-    with _opencv_silenced():
-        return cv2.FaceDetectorYN.create(str(weights), "", (32, 32), MIN_SCORE)
+    size = (PORTRAIT_SIDE, PORTRAIT_SIDE)
+    with _loading, _opencv_silenced():
+        if str(weights).isascii():
+            return cv2.FaceDetectorYN.create(str(weights), "", size, MIN_SCORE)
+        # OpenCV cannot open such a path on Windows.
+        content, no_config = np.fromfile(weights, np.uint8), np.empty(0, np.uint8)
+        return cv2.FaceDetectorYN.create("onnx", content, no_config, size, MIN_SCORE)
 
 
 @contextmanager
 def _opencv_silenced() -> Iterator[None]:
+    """OpenCV 5 warns about its own choice of processor whenever it loads this network."""
     log = getattr(cv2.utils, "logging", cv2)
     level = log.getLogLevel()
     log.setLogLevel(0)
