@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -67,14 +68,29 @@ def draw_boxes(image: Image.Image, items: Sequence[tuple[Box, str, bool]]) -> Im
     visible = [(_clipped(box, image.size), text, known) for box, text, known in items]
     visible = [item for item in visible if min(item[0][2:]) > 0]
     for box, _, known in visible:
-        _outline(draw, box, known, max(round(_text_size(box, image.size) / 7), 2))
-    taken = [box for box, _, _ in visible]
-    for box, text, known in visible:
-        if text:
-            tag = _tag_within(text, known, box, image.size)
-            taken.append(_place(tag.size, box, image.size, taken))
-            image.paste(tag, taken[-1][:2])
+        _outline(draw, box, known, max(round(_text_size(box, image.size) / 6), 2))
+    for tag, spot in _arrange(visible, image.size):
+        image.paste(tag, spot[:2])
     return image
+
+
+def _arrange(
+    items: Sequence[tuple[Box, str, bool]], size: tuple[int, int]
+) -> list[tuple[Image.Image, Box]]:
+    """Make and place the tags. In a crowd they all shrink, until none hides a face or another."""
+    for scale in (1, 0.8, 0.65, 0.5):
+        taken, placed, crowded = [box for box, _, _ in items], [], False
+        for box, text, known in items:
+            if text:
+                tag = _tag_within(text, known, box, size, scale)
+                others = [other for other in taken if other is not box]
+                spot = _place(tag.size, box, size, taken)
+                crowded = crowded or _area_hidden(spot, others) > 0
+                taken.append(spot)
+                placed.append((tag, spot))
+        if not crowded:
+            break
+    return placed
 
 
 def _clipped(box: Box, size: tuple[int, int]) -> Box:
@@ -86,7 +102,7 @@ def _clipped(box: Box, size: tuple[int, int]) -> Box:
 def _text_size(box: Box, size: tuple[int, int]) -> int:
     """Grows with the face, within what is readable when the whole photo fits a screen."""
     side = max(size)
-    return round(max(min(box[2] / 6, side / 20), side / 90, _SMALLEST_TEXT))
+    return round(max(min(box[2] / 6, side / 20), side / 80, _SMALLEST_TEXT))
 
 
 def _outline(draw: ImageDraw.ImageDraw, box: Box, known: bool, line: int) -> None:
@@ -95,24 +111,33 @@ def _outline(draw: ImageDraw.ImageDraw, box: Box, known: bool, line: int) -> Non
         draw.rectangle((x, y, x + width - 1, y + height - 1), outline=BLUE, width=line)
         return
     arm = max(min(width, height) // 4, line)
-    for across, down in ((arm, line), (line, arm)):
-        for left in (x, x + width - across):
-            for top in (y, y + height - down):
-                draw.rectangle((left, top, left + across - 1, top + down - 1), fill=ORANGE)
+    strokes = [
+        (left, top, left + across - 1, top + down - 1)
+        for across, down in ((arm, line), (line, arm))
+        for left in (x, x + width - across)
+        for top in (y, y + height - down)
+    ]
+    # Orange is lost on skin without a white edge.
+    for colour, edge in (("white", max(line // 3, 1)), (ORANGE, 0)):
+        for left, top, right, bottom in strokes:
+            draw.rectangle((left - edge, top - edge, right + edge, bottom + edge), fill=colour)
 
 
-def _tag_within(text: str, known: bool, box: Box, size: tuple[int, int]) -> Image.Image:
+def _tag_within(
+    text: str, known: bool, box: Box, size: tuple[int, int], scale: float
+) -> Image.Image:
     """A long name shrinks towards the width of its box, and is cut only to fit the image."""
     length, height = min(len(text), _LONGEST_NAME), _text_size(box, size)
     tag = _tag(shorten(text, length), known, height)
     if tag.width > 1.3 * box[2]:
         height = max(int(height * 1.3 * box[2] / tag.width), _text_size((0, 0, 0, 0), size))
+    height = max(round(scale * height), _SMALLEST_TEXT)
     while (tag := _tag(shorten(text, length), known, height)).width > size[0] and length > 3:
         length -= 1
     return tag
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=512)
 def _tag(text: str, known: bool, size: int) -> Image.Image:
     """Text on a plate. A video asks for the same few again and again."""
     runs = [(run.text, _font(run.font, size)) for run in _as_drawn(text)]
@@ -132,7 +157,13 @@ def _tag(text: str, known: bool, size: int) -> Image.Image:
 
 def _as_drawn(text: str) -> list[Run]:
     """Pillow takes one font at a time, so the runs are put in order here."""
-    runs = [run for run, _ in left_to_right(split_by_font(text), lambda run: run.text)]
+    pieces = [
+        Run(part, run.font)
+        for run in split_by_font(text)
+        for part in re.split("(^ +| +$)", run.text)  # a space between runs stays between them
+        if part
+    ]
+    runs = [run for run, _ in left_to_right(pieces, lambda run: run.text)]
     if features.check("raqm"):
         return runs
     return [Run(without_shaping(run.text, "the FriBiDi library"), run.font) for run in runs]
@@ -144,17 +175,23 @@ def _font(path: str, size: int) -> ImageFont.FreeTypeFont:
 
 
 def _place(tag: tuple[int, int], box: Box, size: tuple[int, int], taken: list[Box]) -> Box:
-    """Put a tag under its box or else over it, wherever it hides least of the faces and tags."""
+    """Put a tag under or over its box, wherever it hides least of what is taken."""
     (width, height), (x, y, box_width, box_height) = tag, box
-    spots = [
-        (max(min(left, size[0] - width), 0), max(min(top, size[1] - height), 0), width, height)
-        for top in (y + box_height, y - height)
-        for left in (x + (box_width - width) // 2, x, x + box_width - width)
-    ]
-    return min(spots, key=lambda spot: sum(_overlap(spot, other) for other in taken))
+    tried = []
+    for left in (x + (box_width - width) // 2, x, x + box_width - width):
+        for top in (y + box_height, y - height):
+            corner = max(min(left, size[0] - width), 0), max(min(top, size[1] - height), 0)
+            spot = (*corner, width, height)
+            if not (hidden := _area_hidden(spot, taken)):
+                return spot
+            tried.append((hidden, spot))
+    return min(tried, key=lambda attempt: attempt[0])[1]
 
 
-def _overlap(first: Box, second: Box) -> int:
-    across = min(first[0] + first[2], second[0] + second[2]) - max(first[0], second[0])
-    down = min(first[1] + first[3], second[1] + second[3]) - max(first[1], second[1])
-    return max(across, 0) * max(down, 0)
+def _area_hidden(spot: Box, others: list[Box]) -> int:
+    left, top, right, bottom = *spot[:2], spot[0] + spot[2], spot[1] + spot[3]
+    return sum(
+        (min(right, x + width) - max(left, x)) * (min(bottom, y + height) - max(top, y))
+        for x, y, width, height in others
+        if x < right and left < x + width and y < bottom and top < y + height
+    )

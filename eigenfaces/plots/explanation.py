@@ -50,7 +50,7 @@ def explanation_figure(model: Recognizer, match: Match) -> Figure:
     rows = min(len(match.candidates), _MOST_CANDIDATES)
     top = HEADER + 0.45
     body = max(fitted(model.shape, _COLUMN, 2.4)[1], 0.72 * rows, 1.2)
-    sheet = Sheet.titled(_WIDTH, top + body + 0.9, *_verdict(match))
+    sheet = Sheet.titled(_WIDTH, top + body + 0.8, *_verdict(match))
     _draw_rebuilding(sheet, model, explanation, top, body)
     _draw_nearest(sheet, model, explanation, rows, top, body)
     return sheet
@@ -59,9 +59,9 @@ def explanation_figure(model: Recognizer, match: Match) -> Figure:
 def _verdict(match: Match) -> tuple[str, str]:
     if match.status == "not_a_face":
         return "Not a face", "The picture does not look like a face, so no distance earns a name."
-    digits = _digits(match)
-    nearest = f"The nearest enrolled face is at a distance of {_number(match.distance, digits)}"
-    limit = f"the threshold of {_number(match.threshold, digits)}"
+    digits = _number_format(match)
+    nearest = f"The nearest enrolled face is at a distance of {match.distance:{digits}}"
+    limit = f"the threshold of {match.threshold:{digits}}"
     if match.name is None:
         return "Unknown: nobody enrolled is near enough", f"{nearest}, which is not under {limit}."
     reason = f"under {limit}" if math.isfinite(match.threshold) else "and there is no threshold"
@@ -73,14 +73,13 @@ def _draw_rebuilding(
 ) -> None:
     size = _COLUMN, max(fitted(model.shape, _COLUMN, 2.4)[1], 0.3)
     residual, grey = explanation.residual, (0, 255)
-    width, height = explanation.match.box[2:]
-    x, y = explanation.match.box[:2]
+    x, y, width, height = explanation.match.box
     rebuilt_from = f"from {count(model.space.n_components, 'eigenface')}"
     length = f"length {explanation.distance_from_space:,.0f}"
     # A floor on the scale keeps the round-off of a perfect reconstruction from looking like noise.
     reach = max(about_zero(residual)[1], 32)
     panels = [
-        ("Probe", f"{width}×{height} at {x}, {y}", explanation.match.face, grey),
+        ("Probe", f"{width}×{height} px at ({x}, {y})", explanation.match.face, grey),
         ("Reconstruction", rebuilt_from, explanation.reconstruction, grey),
         ("Residual", length, residual, (-reach, reach)),
     ]
@@ -110,8 +109,11 @@ def _draw_nearest(
     axes.spines["left"].set_visible(False)
     axes.locator_params(axis="x", nbins=5)
     axes.tick_params(labelsize=10)
-    axes.set_xlabel(f"{model.settings.metric.capitalize()} distance", size=11, color=MUTED)
-    digits = _digits(match)
+    measure = f"{model.settings.metric.capitalize()} distance"
+    if model.settings.recipe != "classic":  # it is not measured between the reconstructions
+        measure += f", {model.settings.recipe} recipe"
+    axes.set_xlabel(measure, size=11, color=MUTED)
+    digits = _number_format(match)
     clear = {"facecolor": "white", "edgecolor": "none", "pad": 1}
     for place, candidate in enumerate(candidates):
         middle = (place + 0.5) * row
@@ -121,21 +123,19 @@ def _draw_nearest(
         chosen = place == 0 and match.status == "known"
         axes.barh(middle + 0.13, candidate.distance, 0.17, color=BLUE if chosen else FAINT)
         end = candidate.distance + 0.015 * reach, middle + 0.135
-        number = _number(candidate.distance, digits)
+        number = format(candidate.distance, digits)
         axes.text(*end, number, va="center", size=11, color=INK, bbox=clear)
     if limited:
         axes.axvline(match.threshold, color=ORANGE, linewidth=1.5, linestyle=(0, (4, 2)))
         x = min(max(start + width * match.threshold / reach, left + 1.7), _WIDTH - 1.1)
-        words = f"threshold {_number(match.threshold, digits)}"
+        words = f"threshold {match.threshold:{digits}}"
         sheet.label(x, top - 0.14, words, width=1.6, ha="center", size=11, color=ORANGE)
 
 
-def _digits(match: Match) -> int:
-    """Enough significant digits to tell the distance from the threshold."""
+def _number_format(match: Match) -> str:
+    """Three digits of the threshold, or as many as it takes to tell the distance from it."""
     distance, threshold = match.distance, match.threshold
-    return next((n for n in range(3, 8) if _number(distance, n) != _number(threshold, n)), 3)
-
-
-def _number(value: float, digits: int) -> str:
-    decimals = digits - len(str(int(value))) if 1 <= value < math.inf else digits
-    return f"{value:,.{max(decimals, 0)}f}"
+    scale = threshold if 0 < threshold < math.inf else match.candidates[-1].distance or 1
+    fewest = min(max(2 - math.floor(math.log10(scale)), 0), 6)
+    formats = [f",.{decimals}f" for decimals in range(fewest, fewest + 5)]
+    return next((f for f in formats if format(distance, f) != format(threshold, f)), formats[0])

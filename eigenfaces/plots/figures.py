@@ -18,14 +18,14 @@ from eigenfaces.plots.colours import BLUE, FAINT, MUTED, ORANGE, SERIES
 from eigenfaces.plots.files import AnyPath, write_over
 from eigenfaces.plots.style import HEADER, MARGIN, Sheet, about_zero, count, fitted, look, png
 from eigenfaces.plots.text import write
-from eigenfaces.subspace.gram import decompose, gram_matrix
+from eigenfaces.subspace.gram import gram_matrix
 
 if TYPE_CHECKING:
     from eigenfaces.recognizer import Recognizer
 
 _WIDTH, _HEIGHT = 10.0, 5.625  # inches: a 16:9 slide
 _GAP = 0.12
-_MOST_FOR_VARIANCE = 1000  # faces; the work grows with the cube of their number
+_MOST_FOR_VARIANCE = 2000  # faces; the work grows with the cube of their number
 _MOST_POINTS = 5000
 _MARKERS = "os^Dv"
 
@@ -115,19 +115,14 @@ def variance_figure(model: Recognizer) -> Figure:
         label = f"dropped (estimated from {sampled:,} faces)" if sampled else "dropped"
         dropped = kept[-1] + np.cumsum([0, *beyond])
         axes.plot(range(cut, last + 1), dropped, color=FAINT, marker=dots, label=label)
-        axes.legend(loc="lower right")
+        axes.legend(loc="lower right", bbox_to_anchor=(1, 0.1), frameon=True, edgecolor="none")
     axes.plot([0, cut, cut], [kept[-1], kept[-1], 0], "--", color=ORANGE, linewidth=1.3)
     axes.plot(cut, kept[-1], "o", color=ORANGE, markersize=9, zorder=4, clip_on=False)
-    side = 1 if cut < 0.6 * last else -1
-    axes.annotate(
-        f"{count(cut, 'component')}: {space.variance:.1%}",
-        (cut, kept[-1]),
-        (12 * side, -24 if side > 0 else -0.5 * 72 * kept[-1] * (_HEIGHT - HEADER - 0.95)),
-        textcoords="offset points",
-        ha="left" if side > 0 else "right",
-        color=ORANGE,
-        size=14,
-    )
+    words = f"{count(cut, 'component')}: {space.variance:.1%}"
+    if cut < 0.6 * last:
+        axes.text(cut + 0.015 * last, max(kept[-1] - 0.08, 0.01), words, color=ORANGE, size=14)
+    else:
+        axes.text(cut - 0.015 * last, 0.04, words, color=ORANGE, size=14, ha="right")
     axes.set(xlim=(0, 1.02 * last), ylim=(0, 1.03), xlabel="Components", ylabel="Variance")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter(PercentFormatter(1))
@@ -145,10 +140,10 @@ def gallery_figure(model: Recognizer) -> Figure:
     )
     (x, y), owners = _first_two_weights(model, chosen), people[chosen]
     faces = count(len(people), "face")
-    subtitle = (
-        f"{faces if len(chosen) == len(people) else f'{len(chosen):,} of {faces}'} of "
-        f"{count(len(model.names), 'person', 'people')}, placed by their first weights"
-    )
+    if len(chosen) < len(people):
+        faces = f"{len(chosen):,} of {faces}"
+    whose = count(len(model.names), "person", "people")
+    subtitle = f"{faces} of {whose}, placed by their weights on the first eigenfaces"
     sheet = Sheet.titled(_WIDTH, _HEIGHT, "The gallery in face space", subtitle)
     axes = sheet.chart(1.4, HEADER + 0.1, 6.2, _HEIGHT - HEADER - 0.95)
     labels = list(model.names[: len(SERIES)])
@@ -206,9 +201,10 @@ def _shares_beyond_cut(model: Recognizer) -> tuple[np.ndarray, int]:
     space, rest = model.space, 1 - model.space.variance
     if not model.has_faces or rest < 1e-9:
         return np.empty(0), 0
-    chosen = _spread(np.arange(len(model.faces)), _MOST_FOR_VARIANCE)
-    matrix = model.faces.matrix.T[chosen].T
-    values = decompose(gram_matrix(matrix))[0][space.n_components :]
+    # A sample as large as the fit's has as many components, so its curve ends in the same place.
+    chosen = _spread(np.arange(len(model.faces)), min(model.n_fitted, _MOST_FOR_VARIANCE))
+    values = np.linalg.eigvalsh(gram_matrix(model.faces.matrix.T[chosen].T))[::-1]
+    values = values[values > 1e-10 * values[0]][space.n_components :]
     exact = len(chosen) == len(model.faces) == model.n_fitted
     return rest * values / (values.sum() or 1), 0 if exact else len(chosen)
 

@@ -10,11 +10,11 @@ from typing import TypeAlias
 
 from eigenfaces.errors import EigenfacesError
 from eigenfaces.io.atomic import replacing
+from eigenfaces.io.formats import has_image_suffix
 from eigenfaces.io.names import printable
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
-_IMAGE_SUFFIX = re.compile(r"\.(jpe?g|png|p[bgpn]m|bmp|gif|tiff?|webp|avif|hei[cf])$", re.I)
 _UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
 _LONGEST_STEM = 180  # bytes, of the 255 that most file systems allow
 
@@ -52,7 +52,8 @@ def _create(path: Path, content: bytes) -> None:
 
 def _stem(photo: AnyPath) -> str:
     """Only an image's suffix goes: in subject01.happy, the ending is part of the name."""
-    stem = _UNPORTABLE.sub("_", _IMAGE_SUFFIX.sub("", Path(photo).name)).lstrip(".")
+    path = Path(photo)
+    stem = _UNPORTABLE.sub("_", path.stem if has_image_suffix(path.name) else path.name).lstrip(".")
     while len(os.fsencode(stem)) > _LONGEST_STEM:
         stem = stem[:-1]
     return stem or "photo"

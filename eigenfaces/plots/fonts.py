@@ -48,10 +48,12 @@ def installed_fonts() -> tuple[str, ...]:
 
 def split_by_font(text: str) -> list[Run]:
     """Split text into runs, in reading order. What no font has is escaped, with a notice."""
+    words = re.findall(r" |[!-~]+|[^ -~]+", unicodedata.normalize("NFC", printable(text)))
+    # As few fonts as will do, because letters of different fonts neither match nor join.
+    shared = _font_for("".join(word for word in words if not word.isascii()))
     runs: list[Run] = []
-    # A word stays in one font if it can, because letters of different fonts do not join.
-    for word in re.findall(r"\s|[!-~]+|[^\s!-~]+", unicodedata.normalize("NFC", printable(text))):
-        font = _font_for(word)
+    for word in words:
+        font = default_font() if word.isascii() else shared or _font_for(word)
         runs += [Run(word, font)] if font else map(_letter_or_escape, word)
     grouped = groupby(runs, key=lambda run: run.font)
     return [Run("".join(run.text for run in group), font) for font, group in grouped]

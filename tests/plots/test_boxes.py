@@ -1,0 +1,116 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import orl_face, orl_path, scene
+from PIL import Image, ImageColor
+
+from eigenfaces import Candidate, ImageError, Match
+from eigenfaces.plots import save_annotated
+from eigenfaces.plots.boxes import draw_boxes
+from eigenfaces.plots.colours import BLUE
+
+
+def match_at(box, name="Ada"):
+    status = "known" if name else "unknown"
+    return Match(status, name, 0.1, 0.2, box, (Candidate("Ada", 0.1, 0),), orl_face(1, 1))
+
+
+def pixels(path):
+    with Image.open(path) as image:
+        return np.array(image)
+
+
+def drawn(items, size=(640, 480)):
+    return np.array(draw_boxes(Image.new("RGB", size), items))
+
+
+def test_a_box_is_drawn_exactly_where_it_is_and_on_a_copy():
+    image = Image.new("RGB", (640, 480))
+    result = draw_boxes(image, [((100, 50, 80, 120), "", True)])
+    assert result.getbbox() == (100, 50, 180, 170)
+    assert image.getbbox() is None
+
+
+def test_a_name_hides_no_face_when_there_is_room_elsewhere():
+    upper, lower = (100, 100, 90, 90), (100, 192, 90, 90)
+    result = drawn([(upper, "Ada", True), (lower, "Grace", True)])
+    assert not result[106:184, 106:184].any()
+    assert not result[198:276, 106:184].any()
+    assert result[:100].any()
+    assert result[282:].any()
+
+
+def test_names_shrink_in_a_crowd_until_every_face_is_clear():
+    corners = [(100 + 170 * column, 100 + 100 * row) for column in range(6) for row in range(4)]
+    result = drawn([((x, y, 60, 70), "Ada Lovelace King", True) for x, y in corners], (2000, 600))
+    assert not any(result[y + 4 : y + 66, x + 4 : x + 56].any() for x, y in corners)
+    assert all(result[y + 70 : y + 100, x : x + 60, 0].max() > 200 for x, y in corners)
+
+
+def test_a_stranger_differs_from_a_person_named_unknown_even_in_grey(tmp_path):
+    box = (0, 0, 92, 112)
+    person, stranger = (
+        pixels(save_annotated(orl_path(1, 1), [match_at(box, name)], tmp_path)).mean(axis=2)
+        for name in ("unknown", None)
+    )
+    assert np.count_nonzero(abs(person - stranger) > 80) > 1000
+
+
+def test_any_box_and_text_can_be_drawn():
+    random = np.random.default_rng(0)
+    for _ in range(60):
+        size = tuple(random.integers(1, 200, 2).tolist())
+        box = (*random.integers(-60, 200, 2), *random.integers(0, 200, 2))
+        text = str(random.choice(["", " ", "a\nb", "W" * 500, "\u200d", "$x$"]))
+        result = drawn([(box, text, bool(random.integers(2)))], size)
+        shows = all(max(box[i], 0) < min(box[i] + box[i + 2], size[i]) for i in (0, 1))
+        assert result.any() == shows
+
+
+def test_a_name_at_the_edge_stays_whole():
+    def white(x, y):
+        return np.count_nonzero(drawn([((x, y, 40, 40), "Ada Lovelace", True)])[..., 0] > 128)
+
+    assert white(0, 0) == white(600, 440) == white(300, 200) > 0
+
+
+def test_a_small_crop_is_enlarged(tmp_path):
+    path = save_annotated(orl_path(1, 1), [match_at((0, 0, 92, 112))], tmp_path)
+    result = pixels(path)
+    assert (path.name, result.shape) == ("1-annotated.png", (336, 276, 3))
+    assert tuple(result[-1, -1]) == ImageColor.getrgb(BLUE)
+
+
+def test_a_name_grows_with_a_large_photo(tmp_path):
+    Image.new("RGB", (4000, 3000)).save(tmp_path / "large.jpg")
+    path = save_annotated(tmp_path / "large.jpg", [match_at((1000, 1000, 100, 100))], tmp_path)
+    result = pixels(path)
+    assert (path.name, result.shape) == ("large-annotated.jpg", (3000, 4000, 3))
+    assert np.count_nonzero((result[..., 0] > 200).any(axis=1)) >= 30  # rows of white letters
+
+
+def test_the_copy_is_upright_in_colour_and_without_metadata(tmp_path):
+    upright = np.array(scene((1, 1, 2, 30, 40)).convert("RGB"))
+    upright[..., 0] //= 2
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(np.rot90(upright)).save(tmp_path / "turned.png", exif=exif)
+    with Image.open(save_annotated(tmp_path / "turned.png", [], tmp_path)) as copy:
+        np.testing.assert_array_equal(copy, upright)
+        assert not copy.getexif()
+
+
+def test_a_missing_photo_is_named(tmp_path):
+    with pytest.raises(ImageError, match=r"gone\.png does not exist"):
+        save_annotated(tmp_path / "gone.png", [], tmp_path)
+
+
+def test_plain_names_need_no_matplotlib():
+    script = (
+        "import sys; from PIL import Image; from eigenfaces.plots.boxes import draw_boxes\n"
+        "draw_boxes(Image.new('RGB', (99, 99)), [((9, 9, 50, 50), 'Ada 2', True)])\n"
+        "assert 'matplotlib' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
