@@ -1,0 +1,74 @@
+"""What watching a video answers. Times are in seconds from its start, and frames count from 0."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, TypeAlias
+
+from eigenfaces.matching.results import Status
+
+Ending: TypeAlias = Literal["finished", "interrupted", "failed"]
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A face in one frame, named by the votes so far.
+
+    Attributes
+    ----------
+    status : {"known", "unknown", "not_a_face"}
+    name : str, or None unless the face is known
+    box : (x, y, width, height) in the frame
+    """
+
+    status: Status
+    name: str | None
+    box: tuple[int, int, int, int]
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """One person's unbroken stay in the picture.
+
+    Attributes
+    ----------
+    status : {"known", "unknown", "not_a_face"}
+    name : str, or None unless the face is known
+    start, end : float
+        When the first frame begins, and the last one ends.
+    first_frame, last_frame : int
+    distance : float
+        The median of the votes for this answer.
+    """
+
+    status: Status
+    name: str | None
+    start: float
+    end: float
+    first_frame: int
+    last_frame: int
+    distance: float
+
+
+@dataclass(frozen=True)
+class Viewing:
+    """All that was seen, however the watching ended.
+
+    Attributes
+    ----------
+    appearances : tuple of Appearance
+        In the order in which they start.
+    frames : int
+    seconds : float
+        How much of the video was watched.
+    ending : {"finished", "interrupted", "failed"}
+    error : str, or None unless it failed
+    """
+
+    appearances: tuple[Appearance, ...]
+    frames: int
+    seconds: float
+    ending: Ending
+    error: str | None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The viewing as the command line prints it in JSON."""
+        return asdict(self) | {"appearances": [asdict(each) for each in self.appearances]}

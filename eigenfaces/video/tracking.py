@@ -1,0 +1,159 @@
+"""Follow faces from frame to frame, and identify each only as often as it needs."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import count
+
+import cv2
+import numpy as np
+
+from eigenfaces.io.images import Picture
+from eigenfaces.matching.results import Match
+from eigenfaces.recognizer import Recognizer
+from eigenfaces.video.results import Appearance, Sighting
+from eigenfaces.video.source import Frame
+from eigenfaces.video.voting import Vote, appearances_of, latest_answer
+from eigenfaces.vision.detection import Box, Detection
+from eigenfaces.vision.framing import PICTURE_SIDE, box_in_original
+
+_PATIENCE = 0.5  # seconds for which a lost face is waited for
+_INTERVAL = 0.2  # seconds between identifications of a face that looks the same
+_ALIKE = 0.9  # a face correlates with itself a frame later by more, and with another by less
+_THUMBNAIL, _SLACK = 32, 4  # pixels: a face's side when compared, and how far it may be shifted
+
+
+@dataclass(eq=False)
+class _Track:
+    """One face: where and how it was last seen, its last match and when, and all its votes."""
+
+    number: int
+    box: Box
+    grey: np.ndarray
+    match: Match
+    matched_at: float
+    votes: list[Vote] = field(default_factory=list)
+
+
+class Tracker:
+    """Takes a video's frames in order, and keeps who appeared in them.
+
+    `threshold` and `detector` are as for `Recognizer.recognize`.
+    """
+
+    def __init__(self, model: Recognizer, threshold: float | None, detector: str) -> None:
+        model.match([], threshold=threshold)  # refuses a bad threshold even if no face comes
+        self._model, self._threshold, self._detector = model, threshold, detector
+        self._framer = model.framer(detector)
+        self._tracks: list[_Track] = []
+        self._numbers = count()
+        # By track, so that Ctrl-C in mid-update can neither lose an appearance nor repeat one.
+        self._settled: dict[int, list[Appearance]] = {}
+
+    def update(self, frame: Frame) -> list[Sighting]:
+        """Find, follow and name the faces of the next frame."""
+        picture = _picture(frame.pixels)
+        found = self._detect(picture)
+        followed = dict(_pair([each.box for each in found], self._tracks))
+        sightings = []
+        for index, detection in enumerate(found):
+            track = self._follow(followed.get(index), frame, picture, detection)
+            box = box_in_original(picture, detection)
+            sightings.append(Sighting(*latest_answer(track.votes), box))
+        for track in [t for t in self._tracks if frame.end - t.votes[-1].end > _PATIENCE]:
+            self._settled[track.number] = appearances_of(track.votes)
+            self._tracks.remove(track)
+        return sightings
+
+    def appearances(self) -> list[Appearance]:
+        """Everyone so far, in the order in which they came."""
+        by_track = self._settled | {t.number: appearances_of(t.votes) for t in self._tracks}
+        every = [each for number in sorted(by_track) for each in by_track[number]]
+        return sorted(every, key=lambda each: each.first_frame)
+
+    def _follow(
+        self, track: _Track | None, frame: Frame, picture: Picture, found: Detection
+    ) -> _Track:
+        cut = False
+        if track is None:
+            match = self._identify(picture, found)
+            track = _Track(next(self._numbers), found.box, picture.grey, match, frame.start)
+            self._tracks.append(track)
+        else:
+            jumped = _likeness(track.grey, track.box, picture.grey, found.box) < _ALIKE
+            # A new or disputed answer is checked at once, so that one bad frame gets one vote.
+            steady = len(track.votes) > 1 and track.votes[-1].answer == track.votes[-2].answer
+            if jumped or not steady or frame.start - track.matched_at >= _INTERVAL:
+                match = self._identify(picture, found)
+                cut = jumped and not self._same_person(track.match, match)
+                track.match, track.matched_at = match, frame.start
+            track.box, track.grey = found.box, picture.grey
+        answer, distance = (track.match.status, track.match.name), track.match.distance
+        track.votes.append(Vote(frame.number, frame.start, frame.end, answer, distance, cut))
+        return track
+
+    def _uses_whole(self, picture: Picture) -> bool:
+        """Unlike a photo, a frame is taken for a crop by its size alone, so that all are alike."""
+        return self._detector == "none" or picture.shape == self._model.framing.crop_shape
+
+    def _detect(self, picture: Picture) -> list[Detection]:
+        if self._uses_whole(picture):
+            height, width = picture.grey.shape
+            return [Detection((0, 0, width, height), np.zeros((5, 2)), 1)]
+        return self._framer.detector.detect(picture.grey)
+
+    def _identify(self, picture: Picture, found: Detection) -> Match:
+        whole = self._uses_whole(picture)
+        faces = self._framer.faces(picture) if whole else [self._framer.align(picture, found)]
+        return self._model.match(faces, top=1, threshold=self._threshold)[0]
+
+    def _same_person(self, before: Match, after: Match) -> bool:
+        if before.name and after.name:
+            return before.name == after.name
+        return self._model.verify(before.face, after.face, detector="none").same
+
+
+def _picture(pixels: np.ndarray) -> Picture:
+    grey: np.ndarray = cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY)
+    if (zoom := PICTURE_SIDE / max(grey.shape)) < 1:
+        grey = cv2.resize(grey, None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA)
+    return Picture(grey, (pixels.shape[0], pixels.shape[1]))
+
+
+def _pair(boxes: Sequence[Box], tracks: Sequence[_Track]) -> Iterator[tuple[int, _Track]]:
+    """Give boxes to the tracks within a face's width of them, nearest first."""
+    moves = sorted(
+        (_move(track.box, box), index, number)
+        for index, box in enumerate(boxes)
+        for number, track in enumerate(tracks)
+    )
+    free_boxes, free_tracks = set(range(len(boxes))), set(range(len(tracks)))
+    for move, index, number in moves:
+        if move < 1 and index in free_boxes and number in free_tracks:
+            free_boxes.remove(index)
+            free_tracks.remove(number)
+            yield index, tracks[number]
+
+
+def _move(old: Box, new: Box) -> float:
+    """How far a box has shifted, in widths, plus how much it has grown or shrunk."""
+    return math.dist(_centre(old), _centre(new)) / old[2] + abs(math.log(new[2] / old[2]))
+
+
+def _centre(box: Box) -> tuple[float, float]:
+    return box[0] + box[2] / 2, box[1] + box[3] / 2
+
+
+def _likeness(before: np.ndarray, old: Box, after: np.ndarray, new: Box) -> float:
+    """Correlate a face in two frames, at the best of small shifts, since boxes tremble."""
+    template = _thumbnail(before, _centre(old), old[2:], _THUMBNAIL)
+    surroundings = _thumbnail(after, _centre(new), old[2:], _THUMBNAIL + 2 * _SLACK)
+    return float(cv2.matchTemplate(surroundings, template, cv2.TM_CCOEFF_NORMED).max())
+
+
+def _thumbnail(
+    grey: np.ndarray, centre: tuple[float, float], face: tuple[float, float], side: int
+) -> np.ndarray:
+    size = [max(round(length * side / _THUMBNAIL), 1) for length in face]
+    patch = cv2.getRectSubPix(grey, size, centre)
+    return cv2.resize(patch, (side, side), interpolation=cv2.INTER_AREA)

@@ -1,0 +1,120 @@
+"""From the answers that one followed face gets, frame by frame, to steady names and appearances.
+
+Votes are pooled only within a shot: between two cuts, where the face is known to be the same one.
+So nobody inherits the name of whoever stood in that place before.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby, pairwise
+from statistics import median
+from typing import TypeAlias
+
+from eigenfaces.matching.results import Status
+from eigenfaces.video.results import Appearance
+
+_WINDOW = 1.0  # seconds of votes that decide a frame's name
+_BLINK = 0.25  # seconds; a shot this short is a glitch
+_LAPSE = 1.0  # seconds that a name reaches into a nameless stretch of its shot, from each side
+
+Answer: TypeAlias = tuple[Status, str | None]
+_UNKNOWN: Answer = "unknown", None
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """A frame's answer for a face. `cut` says that it may not be the face of the frame before."""
+
+    frame: int
+    start: float
+    end: float
+    answer: Answer
+    distance: float
+    cut: bool = False
+
+
+@dataclass
+class _Stay:
+    answer: Answer
+    votes: list[Vote]
+
+    @property
+    def name(self) -> str | None:
+        return self.answer[1]
+
+    @property
+    def length(self) -> float:
+        return self.votes[-1].end - self.votes[0].start
+
+
+def latest_answer(votes: Sequence[Vote]) -> Answer:
+    """What the face is called now, by the recent votes of its shot."""
+    recent = []
+    for vote in reversed(votes):
+        if vote.start < votes[-1].start - _WINDOW:
+            break
+        recent.append(vote)
+        if vote.cut:
+            break
+    return _majority(recent)
+
+
+def appearances_of(votes: Sequence[Vote]) -> list[Appearance]:
+    """Who the face was and when, with the hindsight of later votes."""
+    stays: list[_Stay] = []
+    for shot in _shots(votes):
+        for stay in _forgive_lapses(_steadied(shot)):
+            if len(stays) > 1 and stays[-2].answer == stay.answer and stays[-1].length < _BLINK:
+                glitch = stays.pop()
+                stays[-1].votes += glitch.votes + stay.votes
+            elif stays and stay.name and stay.name == stays[-1].name:
+                stays[-1].votes += stay.votes
+            else:
+                stays.append(stay)
+    return [_appearance(stay) for stay in stays]
+
+
+def _shots(votes: Sequence[Vote]) -> Iterator[Sequence[Vote]]:
+    """Split at the cuts. A flurry of them is one shot, or flicker would leave nothing to pool."""
+    edges = [index for index, vote in enumerate(votes) if vote.cut or not index]
+    pieces = [votes[first:last] for first, last in pairwise([*edges, len(votes)])]
+    for brief, group in groupby(pieces, lambda piece: piece[-1].end - piece[0].start < _BLINK):
+        shots = list(group)
+        yield from [list(chain(*shots))] if brief else shots
+
+
+def _steadied(shot: Sequence[Vote]) -> list[_Stay]:
+    """Give each frame the answer of the majority around it."""
+    times = [vote.start for vote in shot]
+
+    def majority_around(vote: Vote) -> Answer:
+        first = bisect_left(times, vote.start - _WINDOW / 2)
+        return _majority(shot[first : bisect_right(times, vote.start + _WINDOW / 2)])
+
+    return [_Stay(answer, list(run)) for answer, run in groupby(shot, majority_around)]
+
+
+def _majority(votes: Sequence[Vote]) -> Answer:
+    """It takes more than half, so that a stranger's one lucky frame does not name them."""
+    answer, count = Counter(vote.answer for vote in votes).most_common(1)[0]
+    return answer if 2 * count > len(votes) else _UNKNOWN
+
+
+def _forgive_lapses(stays: list[_Stay]) -> Iterator[_Stay]:
+    """Someone who looks away for a moment has not become a stranger."""
+    for index, stay in enumerate(stays):
+        around = stays[max(index - 1, 0) : index] + stays[index + 1 : index + 2]
+        names = {each.name for each in around}
+        allowed = sum(min(each.length, _LAPSE) for each in around)
+        lapse = not stay.name and len(names) == 1 and all(names) and stay.length < allowed
+        yield _Stay(around[0].answer if lapse else stay.answer, list(stay.votes))
+
+
+def _appearance(stay: _Stay) -> Appearance:
+    first, last = stay.votes[0], stay.votes[-1]
+    agreeing = [vote for vote in stay.votes if vote.answer == stay.answer] or stay.votes
+    distance = median(vote.distance for vote in agreeing)
+    start, end = round(first.start, 3), round(last.end, 3)
+    return Appearance(*stay.answer, start, end, first.frame, last.frame, distance)

@@ -1,0 +1,83 @@
+"""Watch a video from its first frame until it ends, breaks or is interrupted."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from eigenfaces.errors import EigenfacesError
+from eigenfaces.progress import Progress, silent
+from eigenfaces.recognizer import Recognizer
+from eigenfaces.video.backend import quietly
+from eigenfaces.video.results import Ending, Sighting, Viewing
+from eigenfaces.video.source import Camera, open_source
+from eigenfaces.video.tracking import Tracker
+from eigenfaces.video.writer import AnnotatedVideo, check_output
+
+_SHORTEST = 0.1  # seconds; what comes and goes faster is the detector's mistake
+
+
+def watch(
+    model: Recognizer,
+    source: str | os.PathLike[str] | int,
+    *,
+    output: str | os.PathLike[str] | None = None,
+    threshold: float | None = None,
+    detector: str = "auto",
+    on_frame: Callable[[float, list[Sighting]], object] | None = None,
+    progress: Progress = silent,
+) -> Viewing:
+    """Say who appears in a video, and when.
+
+    Once a frame has been seen, a broken stream or Ctrl-C raises nothing: the result holds what
+    was seen until then, and says how it ended.
+
+    Parameters
+    ----------
+    model : Recognizer
+    source : the path of a video file, or the number of a camera
+    output : a path ending in .mp4, .mov, .mkv or .avi, optional
+        Where to write a copy with boxes and names, and no sound. Never the source.
+    threshold, detector
+        As for `Recognizer.recognize`.
+    on_frame : callable, optional
+        Called with each frame's time and faces. It may raise KeyboardInterrupt to stop.
+
+    Raises
+    ------
+    ImageError
+        If the source gives no frame at all.
+    """
+    tracker = Tracker(model, threshold, detector)
+    frames, seconds, error = 0, 0.0, None
+    ending: Ending = "finished"
+    try:
+        with ExitStack() as stack:
+            stack.enter_context(quietly())
+            # One face is too little work to share, and idle BLAS threads would slow the detector.
+            stack.enter_context(threadpool_limits(1, user_api="blas"))
+            video, writer = open_source(source), None
+            stack.callback(video.close)
+            if output is not None:
+                check_output(Path(output), source)
+                writer = AnnotatedVideo(Path(output), video.fps, by_clock=isinstance(video, Camera))
+                stack.callback(writer.close)
+            for frame in video.frames():
+                sightings = tracker.update(frame)
+                if writer:
+                    writer.write(frame, sightings)
+                frames, seconds = frame.number + 1, round(frame.end, 3)
+                if on_frame:
+                    on_frame(frame.start, sightings)
+                progress("Watching", frames, video.n_frames)
+    except KeyboardInterrupt:
+        ending = "interrupted"
+    except EigenfacesError as failure:
+        if not frames:
+            raise
+        ending, error = "failed", str(failure)
+    shortest = min(_SHORTEST, seconds)
+    lasting = (a for a in tracker.appearances() if round(a.end - a.start, 3) >= shortest)
+    return Viewing(tuple(lasting), frames, seconds, ending, error)

@@ -1,0 +1,76 @@
+"""`watch` against its floor: decoding the same video and detecting on every frame."""
+
+import math
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+import eigenfaces
+from benchmarks.common import ORL_SHAPE, best_times, orl_matrix, print_table, verdict
+from eigenfaces.video import watch
+from eigenfaces.vision.detection import get_detector
+
+SIZE = 640, 480
+FPS = 25
+FRAMES_EACH = 50
+PEOPLE = 2, 3, 4
+MOST_COST = 1.5
+
+
+def run() -> None:
+    """Measure and print."""
+    get_detector("yunet")  # fail now if it cannot be had
+    photos = orl_matrix().T.reshape(40, 10, *ORL_SHAPE)
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        video = _film(folder / "video.mp4", [photos[person - 1, 5] for person in PEOPLE])
+        labels = [f"s{person}" for person in range(1, 41) for _ in range(5)]
+        faces = eigenfaces.Faces.from_images(photos[:, :5].reshape(-1, *ORL_SHAPE), labels)
+        model = eigenfaces.train(faces, recipe="robust")
+        watching = partial(watch, model, video, detector="yunet")
+        contestants: dict[str, Callable[[], object]] = {
+            "Decode and detect": partial(_detect_only, video),
+            "watch": watching,
+            "watch --output": partial(watching, output=folder / "annotated.mp4"),
+        }
+        names = [each.name or each.status for each in watching().appearances]
+        times = best_times(contestants)
+    rows = []
+    for work, seconds in times.items():
+        rate, cost = FRAMES_EACH * len(PEOPLE) / seconds, seconds / times["Decode and detect"]
+        target = f"{FPS} or more, at most {MOST_COST}x", verdict(rate >= FPS and cost <= MOST_COST)
+        rows.append(
+            (work, f"{rate:.1f}", f"{cost:.2f}x", *(target if work == "watch" else ("", "")))
+        )
+    print_table(
+        f"Video: {SIZE[0]}x{SIZE[1]}, one face, YuNet, robust",
+        ("Work", "Frames a second", "Cost", "Target", ""),
+        rows,
+    )
+    print(f"Shown: {', '.join(f's{person}' for person in PEOPLE)}. Seen: {', '.join(names)}.")
+
+
+def _film(path: Path, faces: list[np.ndarray]) -> Path:
+    """Each face in turn drifts, sways and comes nearer, under a camera's noise."""
+    random = np.random.default_rng(0)
+    writer = cv2.VideoWriter(str(path), cv2.VideoWriter.fourcc(*"mp4v"), FPS, SIZE)
+    for number in range(FRAMES_EACH * len(faces)):
+        sway = math.sin(number / 10)
+        motion = cv2.getRotationMatrix2D((46, 56), 5 * sway, 2 + 0.2 * sway)
+        motion[:, 2] = motion[:, 2] + (150 + 2 * number, 180)
+        grey = cv2.warpAffine(faces[number // FRAMES_EACH], motion, SIZE, borderValue=(70,))
+        noisy = (grey + random.normal(0, 3, grey.shape)).clip(0, 255).astype(np.uint8)
+        writer.write(cv2.cvtColor(noisy, cv2.COLOR_GRAY2BGR))
+    writer.release()
+    return path
+
+
+def _detect_only(path: Path) -> None:
+    detector, capture = get_detector("yunet"), cv2.VideoCapture(str(path))
+    while (pixels := capture.read()[1]) is not None:
+        detector.detect(np.asarray(cv2.cvtColor(pixels, cv2.COLOR_BGR2GRAY), np.uint8))
+    capture.release()

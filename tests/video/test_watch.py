@@ -1,0 +1,329 @@
+"""Watching real video files, made from ORL faces, and a stand-in camera."""
+
+import csv
+import io
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import cv2
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from helpers import orl_face, run_cli, scene
+
+import eigenfaces
+from eigenfaces import EigenfacesError, ImageError, InputError
+from eigenfaces.cli.watch import watch as watch_command
+from eigenfaces.video import watch
+
+FPS = 10
+SIZE = 320, 176
+NAMES = {1: "Ada", 2: "=Zoë", 3: "Eve"}
+STRANGER, OTHER_STRANGER = 31, 35
+
+
+def shot(n_frames, *people, x=20, step=2, photo=1):
+    """People side by side, drifting to the right."""
+    return [
+        scene(
+            *(
+                (who, photo, 1.2, x + 150 * place + step * n, 20)
+                for place, who in enumerate(people)
+            ),
+            size=SIZE,
+        )
+        for n in range(n_frames)
+    ]
+
+
+def bgr(frame):
+    return cv2.cvtColor(np.asarray(frame), cv2.COLOR_GRAY2BGR)
+
+
+def film(path, frames, fps=FPS):
+    codec = cv2.VideoWriter.fourcc(*("MJPG" if path.suffix == ".avi" else "mp4v"))
+    writer = cv2.VideoWriter(str(path), codec, fps, np.shape(frames[0])[::-1])
+    for frame in frames:
+        writer.write(bgr(frame))
+    writer.release()
+    return path
+
+
+def frames_in(path):
+    capture, frames = cv2.VideoCapture(str(path)), []
+    while (pixels := capture.read()[1]) is not None:
+        frames.append(pixels)
+    capture.release()
+    return frames
+
+
+def spans(viewing):
+    return [(each.name, each.first_frame, each.last_frame) for each in viewing.appearances]
+
+
+@pytest.fixture(scope="module")
+def model(orl):
+    faces = orl.select([index for index in range(200) if index % 10 < 5])
+    labels = [NAMES.get(int(label[1:]), label) for label in faces.labels]
+    return eigenfaces.train(eigenfaces.Faces.from_images(faces.images, labels), recipe="robust")
+
+
+@pytest.fixture(scope="module")
+def saved(model, tmp_path_factory):
+    path = tmp_path_factory.mktemp("model") / "m.npz"
+    model.save(path)
+    return path
+
+
+@pytest.fixture
+def clip(tmp_path):
+    return film(tmp_path / "clip.avi", shot(6, 1) + shot(6, 2, x=32))
+
+
+@pytest.fixture
+def camera(monkeypatch):
+    """Stands in for OpenCV's cameras. Each item is a picture to give, or an exception to raise."""
+    items, open_file = [], cv2.VideoCapture
+
+    class Camera:
+        def isOpened(self):
+            return bool(items)
+
+        def get(self, _):
+            return 0
+
+        def set(self, *_):
+            return False
+
+        def read(self):
+            time.sleep(0.08)
+            item = items.pop(0) if items else None
+            if item is KeyboardInterrupt:
+                raise item
+            return (False, None) if item is None else (True, bgr(item))
+
+        def release(self):
+            items[:] = ["released"]
+
+    def open_either(source, *rest):
+        return Camera() if isinstance(source, int) else open_file(source, *rest)
+
+    monkeypatch.setattr(cv2, "VideoCapture", open_either)
+    return items
+
+
+def test_cuts_at_one_place_are_separate_appearances(model, each_detector, tmp_path):
+    people = 1, 2, STRANGER, OTHER_STRANGER, 1
+    video = film(tmp_path / "v.mp4", [f for who in people for f in shot(4, who, step=0)])
+    viewing = watch(model, video, detector=each_detector)
+    names = [NAMES.get(who) for who in people]
+    assert spans(viewing) == [(name, 4 * n, 4 * n + 3) for n, name in enumerate(names)]
+    assert [(a.start, a.end) for a in viewing.appearances[:2]] == [(0, 0.4), (0.4, 0.8)]
+    assert (viewing.frames, viewing.seconds, viewing.ending) == (20, 2, "finished")
+
+
+def test_two_faces_are_followed_at_once(model, each_detector, tmp_path):
+    video = film(tmp_path / "v.mkv", shot(3, 3) + shot(6, 3, STRANGER, x=26))
+    assert spans(watch(model, video, detector=each_detector)) == [("Eve", 0, 8), (None, 3, 8)]
+
+
+def test_a_dropout_is_bridged_and_an_absence_is_not(model, tmp_path):
+    video = film(tmp_path / "v.avi", shot(3, 1) + shot(2) + shot(3, 1) + shot(8) + shot(3, 1))
+    assert spans(watch(model, video)) == [("Ada", 0, 7), ("Ada", 16, 18)]
+
+
+def test_one_wrong_frame_changes_no_name_and_one_flash_is_nobody(model, tmp_path):
+    frames = shot(8, 1, step=0) + shot(1, 2, STRANGER) + shot(8, 1, step=0)
+    assert spans(watch(model, film(tmp_path / "v.avi", frames, fps=25))) == [("Ada", 0, 16)]
+
+
+def test_a_steady_face_is_identified_on_only_some_frames(model, tmp_path, monkeypatch):
+    calls, match = [], eigenfaces.Recognizer.match
+
+    def counting(self, faces, **options):
+        calls.extend(faces)
+        return match(self, faces, **options)
+
+    monkeypatch.setattr(eigenfaces.Recognizer, "match", counting)
+    viewing = watch(model, film(tmp_path / "v.avi", shot(25, 1), fps=25))
+    assert spans(viewing) == [("Ada", 0, 24)]
+    assert 4 <= len(calls) <= 8
+
+
+def test_frames_of_the_size_of_the_crops_are_used_whole(model, tmp_path):
+    video = film(tmp_path / "v.avi", [orl_face(3, photo) for photo in range(1, 6)])
+    boxes = []
+    viewing = watch(model, video, on_frame=lambda _, faces: boxes.extend(f.box for f in faces))
+    assert (spans(viewing), boxes) == ([("Eve", 0, 4)], [(0, 0, 92, 112)] * 5)
+
+
+def test_boxes_are_in_the_pixels_of_a_large_frame(model, tmp_path):
+    video = film(tmp_path / "v.avi", [scene((1, 1, 4, 2400, 100), size=(3200, 640))])
+    seen = []
+    watch(model, video, on_frame=lambda _, faces: seen.extend(faces))
+    ((x, y, width, height),) = [face.box for face in seen if face.name == "Ada"]
+    assert 2400 + 120 < x + width / 2 < 2400 + 250
+    assert 100 + 170 < y + height / 2 < 100 + 330
+
+
+def test_a_threshold_replaces_the_models(model, clip):
+    assert {each.status for each in watch(model, clip, threshold=0).appearances} == {"unknown"}
+    with pytest.raises(InputError, match="threshold"):
+        watch(model, clip, threshold=-1)
+
+
+@pytest.mark.parametrize("extension", ["mp4", "MOV", "mkv", "avi"])
+def test_the_output_has_every_frame_with_known_faces_in_blue(model, tmp_path, extension):
+    video = film(tmp_path / "v.avi", shot(1) + shot(3, 1) + shot(3, STRANGER))
+    output = tmp_path / "Zoë 李" / f"out.{extension}"
+    watch(model, video, output=output)
+    warmth = [frame[..., 2] - frame[..., 0].astype(int) for frame in frames_in(output)]
+    assert [(each < -60).sum() > 200 for each in warmth] == [False] + [True] * 3 + [False] * 3
+    assert [(each > 60).sum() > 50 for each in warmth] == [False] * 4 + [True] * 3
+    assert list(output.parent.iterdir()) == [output]
+
+
+def test_the_output_never_overwrites_the_input(model, clip, tmp_path):
+    before = clip.read_bytes()
+    os.link(clip, tmp_path / "link.avi")
+    for output in (clip, tmp_path / "link.avi", tmp_path / "missing" / ".." / clip.name):
+        with pytest.raises(InputError, match="is the video being watched"):
+            watch(model, clip, output=output)
+    assert clip.read_bytes() == before
+
+
+@pytest.mark.parametrize("output", ["m.npz", "out", "clip.avi/out.mp4"])
+def test_an_output_that_cannot_be_written_fails_at_once(model, clip, tmp_path, output):
+    with pytest.raises(EigenfacesError, match="cannot write"):
+        watch(model, clip, output=tmp_path / output)
+    assert list(tmp_path.iterdir()) == [clip]
+
+
+def test_an_output_that_comes_out_short_is_reported(model, clip, tmp_path, monkeypatch):
+    real = cv2.VideoWriter
+
+    class FullDisk:
+        fourcc = real.fourcc
+
+        def __init__(self, *arguments):
+            self.writer, self.room = real(*arguments), 3
+            self.isOpened, self.release = self.writer.isOpened, self.writer.release
+
+        def write(self, pixels):
+            self.room -= 1
+            if self.room >= 0:
+                self.writer.write(pixels)
+
+    monkeypatch.setattr(cv2, "VideoWriter", FullDisk)
+    (tmp_path / "out.avi").write_bytes(b"earlier")
+    viewing = watch(model, clip, output=tmp_path / "out.avi")
+    assert (viewing.ending, len(viewing.appearances)) == ("failed", 2)
+    assert "incomplete" in viewing.error
+    assert (tmp_path / "out.avi").read_bytes() == b"earlier"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("v.mp4", b""), ("v.avi", b"RIFF" * 99), ("v.txt", b"notes\n" * 999)],
+    ids=range(3),
+)
+def test_a_file_that_is_no_video_is_refused(model, tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(ImageError, match=f"{name} cannot be played"):
+        watch(model, tmp_path / name, output=tmp_path / "out.mp4")
+    assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_only_local_files_and_camera_numbers_are_sources(model, clip, camera):
+    for source in (clip.with_name("missing.avi"), clip.parent, f"file:{clip}"):
+        with pytest.raises(ImageError, match="there is no video file"):
+            watch(model, source)
+    for source in (-1, 100, True, 0.5, None):
+        with pytest.raises(InputError, match="a source must be"):
+            watch(model, source)
+
+
+def test_frames_after_damage_are_still_watched(model, tmp_path):
+    video = film(tmp_path / "v.mp4", [orl_face(3, 1 + n % 5) for n in range(60)])
+    content = bytearray(video.read_bytes())
+    middle = len(content) // 3
+    content[middle : middle + middle // 3] = bytes(middle // 3)
+    video.write_bytes(content)
+    viewing = watch(model, video)
+    assert (viewing.ending, viewing.seconds) == ("failed", 6)
+    assert "damaged" in viewing.error
+
+
+def test_a_cut_off_file_keeps_its_results_and_makes_no_noise(saved, tmp_path):
+    video = film(tmp_path / "v.avi", shot(20, 1))
+    video.write_bytes(video.read_bytes()[: video.stat().st_size // 2])
+    done = run_cli("watch", video, "--model", saved, "--json", "--output", tmp_path / "out.mp4")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["ending"]) == (1, "failed")
+    assert result["appearances"][0]["name"] == "Ada"
+    assert len(frames_in(tmp_path / "out.mp4")) == result["frames"]
+    assert "of its 20 frames" in done.stderr
+    assert all(line.startswith(("note: ", "error: ")) for line in done.stderr.splitlines())
+
+
+def test_an_unplayable_file_gets_one_line(saved, tmp_path):
+    video = film(tmp_path / "v.mp4", shot(5, 1))
+    video.write_bytes(video.read_bytes()[:2000])
+    done = run_cli("watch", video, "--model", saved)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+
+
+def test_the_command_prints_a_table_or_csv(saved, clip, tmp_path):
+    def output(video, *options):
+        return CliRunner().invoke(watch_command, [str(video), f"--model={saved}", *options]).stdout
+
+    assert output(clip).splitlines()[2].split()[:4] == ["0:00.60", "0:01.20", "known", "=Zoë"]
+    rows = list(csv.DictReader(io.StringIO(output(clip, "--csv"))))
+    assert [(row["name"], row["start"]) for row in rows] == [("Ada", "0.0"), ("'=Zoë", "0.6")]
+    assert output(film(tmp_path / "empty.avi", shot(3))) == "Nobody appears in 3 frames\n"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_keeps_the_results_and_the_output(saved, tmp_path):
+    video = film(tmp_path / "v.avi", shot(1, 1) * 2000)
+    options = ["--model", saved, "--json", "--output", tmp_path / "out.avi"]
+    with subprocess.Popen(
+        [sys.executable, "-m", "eigenfaces", "watch", video, *options],
+        stdout=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # CI may ignore it
+    ) as process:
+        while process.poll() is None:
+            if any(draft.stat().st_size > 100_000 for draft in tmp_path.glob(".*.part.avi")):
+                process.send_signal(signal.SIGINT)
+                break
+            time.sleep(0.02)
+        result = json.loads(process.communicate(timeout=60)[0])
+    assert (process.returncode, result["ending"]) == (130, "interrupted")
+    assert [each["name"] for each in result["appearances"]] == ["Ada"]
+    assert result["frames"] <= len(frames_in(tmp_path / "out.avi")) < 2000
+
+
+def test_a_camera_that_will_not_open_is_reported(model, camera):
+    with pytest.raises(ImageError, match="camera 3 cannot be opened"):
+        watch(model, 3)
+
+
+def test_an_unplugged_camera_keeps_its_results_in_real_time(model, camera, tmp_path):
+    camera += [*shot(2, 1), None, *shot(3, 1)]
+    viewing = watch(model, 0, output=tmp_path / "out.avi")
+    assert (spans(viewing), viewing.ending) == ([("Ada", 0, 4)], "failed")
+    assert "camera 0 sends no more" in viewing.error
+    assert viewing.seconds > 0.4
+    assert len(frames_in(tmp_path / "out.avi")) == pytest.approx(25 * viewing.seconds, abs=1)
+    assert camera == ["released"]
+
+
+def test_a_camera_announces_arrivals_and_finishes_with_ctrl_c(saved, camera):
+    camera += [*shot(3, 1), KeyboardInterrupt]
+    done = CliRunner().invoke(watch_command, ["0", f"--model={saved}", "--json"])
+    assert (done.exit_code, json.loads(done.stdout)["appearances"][0]["name"]) == (0, "Ada")
+    assert "note: 0:00.00 Ada" in done.stderr
