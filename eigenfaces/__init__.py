@@ -21,7 +21,9 @@ if TYPE_CHECKING:
         NoFaceError,
         Notice,
     )
+    from eigenfaces.evaluation import Evaluation, evaluate
     from eigenfaces.faces import Faces
+    from eigenfaces.interchange import export_opencv, import_opencv
     from eigenfaces.loading import load_faces
     from eigenfaces.matching.results import Candidate, Explanation, Match, Verification
     from eigenfaces.recognizer import Recognizer
@@ -32,7 +34,9 @@ __version__ = "0.1.0"
 _HOMES = {
     "api": "enroll_into load train update",
     "errors": "DetectorError EigenfacesError ImageError InputError ModelError NoFaceError Notice",
+    "evaluation": "Evaluation evaluate",
     "faces": "Faces",
+    "interchange": "export_opencv import_opencv",
     "loading": "load_faces",
     "matching.results": "Candidate Explanation Match Verification",
     "recognizer": "Recognizer",
@@ -43,6 +47,7 @@ __all__ = [
     "Candidate",
     "DetectorError",
     "EigenfacesError",
+    "Evaluation",
     "Explanation",
     "Faces",
     "ImageError",
@@ -55,7 +60,10 @@ __all__ = [
     "Subspace",
     "Verification",
     "enroll_into",
+    "evaluate",
+    "export_opencv",
     "fit_pca",
+    "import_opencv",
     "load",
     "load_faces",
     "train",

@@ -26,20 +26,24 @@ class Recipe:
     fewest_people : int
         A space made from fewer people has too few directions to show that someone is none of
         them, so background faces join the fit.
+    searched_share : float
+        Searching for a face's best frame brings strangers this much nearer, so the threshold for
+        such a face is scaled by it.
     """
 
     name: str
     features: Callable[[np.ndarray], np.ndarray]
     discriminant: bool
     fewest_people: int
+    searched_share: float
 
 
 RECIPES = {
     recipe.name: recipe
     for recipe in (
-        Recipe("classic", pixel_features, discriminant=False, fewest_people=3),
-        Recipe("fisher", pixel_features, discriminant=True, fewest_people=10),
-        Recipe("robust", gabor_features, discriminant=True, fewest_people=10),
+        Recipe("classic", pixel_features, discriminant=False, fewest_people=3, searched_share=0.75),
+        Recipe("fisher", pixel_features, discriminant=True, fewest_people=10, searched_share=0.85),
+        Recipe("robust", gabor_features, discriminant=True, fewest_people=10, searched_share=0.95),
     )
 }
 

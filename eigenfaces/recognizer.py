@@ -14,6 +14,7 @@ from eigenfaces.errors import InputError, NoFaceError
 from eigenfaces.io.arrays import to_uint8
 from eigenfaces.io.images import ImageSource, read_image
 from eigenfaces.io.names import clean_name
+from eigenfaces.matching.gallery import scale_for
 from eigenfaces.matching.results import (
     Candidate,
     Explanation,
@@ -24,9 +25,11 @@ from eigenfaces.matching.results import (
 )
 from eigenfaces.model import Model
 from eigenfaces.progress import Progress, silent
+from eigenfaces.recipes import RECIPES
 from eigenfaces.storage import write_model
-from eigenfaces.vision.features import pixel_features
 from eigenfaces.vision.framing import PICTURE_SIDE, FramedFace, Framer, check_detector
+
+_MOST_IMITATED = 1000  # crops that a face from a photo is compared with, to frame it
 
 
 class Recognizer(Model):
@@ -71,7 +74,6 @@ class Recognizer(Model):
         label : str, optional
             What errors call a photo that is not a file.
         """
-        _check_options(top, threshold)
         picture = read_image(photo, max_side=PICTURE_SIDE, label=label)
         return self.match(self.framer(detector).faces(picture), top=top, threshold=threshold)
 
@@ -98,14 +100,33 @@ class Recognizer(Model):
         if not columns.size:
             return []
         images = to_uint8(columns).T.reshape(-1, height, width)
-        return self._match(images, [(0, 0, width, height)] * len(images), top, threshold)
+        faces = [FramedFace(image, (0, 0, width, height)) for image in images]
+        return self.match(faces, top=top, threshold=threshold)
 
     def match(
         self, faces: Sequence[FramedFace], *, top: int = 3, threshold: float | None = None
     ) -> list[Match]:
         """Identify faces that `framer()` cut from a picture."""
+        _check_options(top, threshold)
         images = np.array([face.image for face in faces], np.uint8).reshape(-1, *self.shape)
-        return self._match(images, [face.box for face in faces], top, threshold)
+        indices, distances = self.gallery.nearest(self.weigh(images), top)
+        nearest = self.gallery.people[indices].tolist(), distances.tolist(), indices.tolist()
+        are_faces = self.faceness.accepts(images)
+        matches = []
+        for face, is_face, *found in zip(faces, are_faces, *nearest, strict=True):
+            candidates = tuple(
+                Candidate(self.names[person], distance, index)
+                for person, distance, index in zip(*found, strict=True)
+            )
+            best = candidates[0]
+            limit = self._allowance(face) * self.threshold if threshold is None else float(threshold)
+            status: Status = "known" if best.distance < limit else "unknown"
+            status = status if is_face else "not_a_face"
+            name = best.name if status == "known" else None
+            matches.append(
+                Match(status, name, best.distance, limit, face.box, candidates, face.image)
+            )
+        return matches
 
     def verify(
         self,
@@ -123,18 +144,20 @@ class Recognizer(Model):
             If no face is found in one of them.
         """
         _check_options(1, threshold)
-        images = np.empty((2, *self.shape), np.uint8)
-        for index, (photo, which) in enumerate([(first, "first"), (second, "second")]):
+        faces = []
+        for photo, which in ((first, "first"), (second, "second")):
             face = self.framer(detector).main_face(read_image(photo, max_side=PICTURE_SIDE))
             if face is None:
                 called = photo if isinstance(photo, str | os.PathLike) else f"the {which} photo"
                 raise NoFaceError(f"no face was found in {called}; try a clearer, frontal photo")
-            images[index] = face.image
+            faces.append(face)
+        images = np.array([face.image for face in faces])
         weights = self.weigh(images)
         distance = float(self.gallery.paired(weights[:, :1], weights[:, 1:])[0])
-        limit = self.calibration.verify_threshold if threshold is None else float(threshold)
+        allowance = min(self._allowance(face) for face in faces)
+        limit = allowance * self.calibration.verify_threshold if threshold is None else threshold
         same = distance < limit and bool(self.faceness.accepts(images).all())
-        return Verification(same, distance, limit)
+        return Verification(bool(same), distance, float(limit))
 
     def explain(self, match: Match) -> Explanation:
         """Rebuild a matched face from the eigenfaces, and fetch the faces nearest to it."""
@@ -213,44 +236,23 @@ class Recognizer(Model):
         """What frames new pictures as this model's faces were framed."""
         check_detector(detector)
         if detector not in self._framers:
-            mean_face = self.space.mean.reshape(self.shape)
-            framer = Framer(self.framing, detector, mean_face=mean_face, misfit=self._misfit)
-            self._framers[detector] = framer
+            self._framers[detector] = Framer(self.framing, detector, crops=self._some_faces)
         return self._framers[detector]
 
     @cached_property
     def _framers(self) -> dict[str, Framer]:
         return {}
 
-    def _misfit(self, frames: np.ndarray) -> np.ndarray:
-        return self.space.distance_from_space(pixel_features(frames))
+    def _some_faces(self) -> np.ndarray:
+        n_faces = len(self.gallery.people)
+        chosen = range(0, n_faces, -(-n_faces // _MOST_IMITATED))
+        return np.array([self.gallery_face(index) for index in chosen])
 
-    def _match(
-        self,
-        images: np.ndarray,
-        boxes: list[tuple[int, int, int, int]],
-        top: int,
-        threshold: float | None,
-    ) -> list[Match]:
-        _check_options(top, threshold)
-        limit = self.threshold if threshold is None else float(threshold)
-        indices, distances = self.gallery.nearest(self.weigh(images), top)
-        people, are_faces = self.gallery.people[indices].tolist(), self.faceness.accepts(images)
-        matches = []
-        for row, found in enumerate(zip(people, distances.tolist(), indices.tolist(), strict=True)):
-            candidates = tuple(
-                Candidate(self.names[person], distance, index)
-                for person, distance, index in zip(*found, strict=True)
-            )
-            best = candidates[0]
-            status: Status = "known" if best.distance < limit else "unknown"
-            if not are_faces[row]:
-                status = "not_a_face"
-            name = best.name if status == "known" else None
-            matches.append(
-                Match(status, name, best.distance, limit, boxes[row], candidates, images[row])
-            )
-        return matches
+    def _allowance(self, face: FramedFace) -> float:
+        """The share of a calibrated threshold that applies to this face."""
+        if not (face.searched and self.has_faces):
+            return 1.0
+        return scale_for(self.settings.metric, RECIPES[self.settings.recipe].searched_share)
 
 
 def _check_options(top: int, threshold: float | None) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-_MARGIN = 2.0  # a far quantile's standard error is about this many deviations over sqrt(people)
+_MARGIN = 1.5  # over sqrt(people), in standard deviations: roughly the estimate's standard error
 
 
 @dataclass(frozen=True)

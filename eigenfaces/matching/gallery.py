@@ -106,3 +106,8 @@ class Gallery:
             spreads = np.sqrt(self.variances + _MAHALANOBIS_RIDGE * self.variances.mean())
             return weights / spreads[:, np.newaxis].astype(weights.dtype)
         return weights
+
+
+def scale_for(metric: str, factor: float) -> float:
+    """What scaling a cosine distance by `factor` comes to in a metric: it is a squared length."""
+    return factor if metric == "cosine" else factor**0.5

@@ -50,7 +50,8 @@ def fit_model(faces: Faces, settings: Settings, progress: Progress = silent) -> 
         together = Projection(projection.mean, np.hstack([projection.axes, of_folds.axes]))
         weighed = weigh(images[others], settings, together, progress)
         weights[:, others], beyond = np.split(weighed, [len(variances)])
-    calibration = calibrate(_folds(fits, learner.gram, sample, others, beyond), roster, settings)
+    folds = _folds(fits, learner.gram, sample, others, beyond)
+    calibration = calibrate(folds, roster, settings, from_crops=faces.framing.from_crops)
 
     if len(own_sample) < len(faces):
         notify(
@@ -65,7 +66,7 @@ def fit_model(faces: Faces, settings: Settings, progress: Progress = silent) -> 
         projection=projection,
         gallery=Gallery(weights[:, : len(faces)], people, settings.metric, variances),
         calibration=calibration,
-        faceness=Faceness.of(own_sample),
+        faceness=Faceness.of(np.concatenate([own_sample, images[len(faces) :]])),
         n_fitted=len(own_sample),
         read_faces=lambda: faces,
     )

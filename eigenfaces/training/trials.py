@@ -7,7 +7,7 @@ import numpy as np
 
 from eigenfaces.errors import InputError
 from eigenfaces.matching.calibration import Calibration, threshold_for
-from eigenfaces.matching.gallery import Gallery
+from eigenfaces.matching.gallery import Gallery, scale_for
 from eigenfaces.recipes import Settings
 from eigenfaces.training.sampling import Roster
 
@@ -15,8 +15,12 @@ _MOST_PROBES = 1000  # of each kind in a fold
 _MOST_PAIRED = 200
 
 # Background faces come from another camera and room, so they lie further from the gallery than the
-# strangers it will meet. Their threshold is scaled by this. A cosine distance is a squared length.
+# strangers it will meet. Their threshold is scaled by this.
 _BACKGROUND_SHARE = 0.4
+
+# Ready-made crops may be framed nothing like the background, which then says little of strangers.
+# Where nobody else can, the enrolled faces' own spread sets a limit: this many times it.
+_OWN_SPREADS = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,7 +100,9 @@ class _Trials:
         return Gallery(fold.weights[:, chosen], people, self._metric, fold.variances)
 
 
-def calibrate(folds: Iterable[Fold], roster: Roster, settings: Settings) -> Calibration:
+def calibrate(
+    folds: Iterable[Fold], roster: Roster, settings: Settings, *, from_crops: bool
+) -> Calibration:
     """Set the thresholds for `settings.far`, and measure what they cost in known faces."""
     trials = _Trials(roster, settings.metric)
     for fold in folds:
@@ -105,7 +111,7 @@ def calibrate(folds: Iterable[Fold], roster: Roster, settings: Settings) -> Cali
         raise InputError("too few of the faces differ to set a threshold; add different photos")
     # A stranger has more chances against the whole gallery than against a fold's part of it.
     rate = settings.far * float(np.mean(trials.gallery_shares))
-    share = _BACKGROUND_SHARE if settings.metric == "cosine" else _BACKGROUND_SHARE**0.5
+    share = scale_for(settings.metric, _BACKGROUND_SHARE)
     threshold = min(
         trials.own_strangers.threshold(rate), share * trials.background_strangers.threshold(rate)
     )
@@ -114,6 +120,12 @@ def calibrate(folds: Iterable[Fold], roster: Roster, settings: Settings) -> Cali
         share * trials.background_pairs.threshold(settings.far),
     )
     known = np.array(trials.known_distances)
+    if from_crops and len(known) and not roster.enrolled.all():
+        spread = max(float(np.quantile(known, 0.9)), 1e-3 * threshold)
+        limit = scale_for(settings.metric, _OWN_SPREADS) * spread
+        verify_threshold = min(verify_threshold, limit)
+        if not trials.own_strangers.distances:
+            threshold = min(threshold, limit)
     can_confuse = len(known) and roster.n_enrolled > 1
     return Calibration(
         threshold,

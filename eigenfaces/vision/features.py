@@ -12,12 +12,12 @@ import numpy as np
 from eigenfaces.vision.filters import gaussian, grid, normalise_light, separable, stretch
 
 _SHAPE = _HEIGHT, _WIDTH = 112, 92
-_WAVELENGTHS = (4, 5.7, 8, 11.3, 16)  # pixels, half an octave apart
+_WAVELENGTHS = (4, 5.7, 8, 11.3, 16, 22.6)  # pixels, half an octave apart
 _ORIENTATIONS = 8
 _ENVELOPE = 0.56  # a wave's Gaussian window, in wavelengths: one octave of bandwidth
 _CELL = 4  # pixels between the places where texture is kept
 _CELLS = _HEIGHT // _CELL, _WIDTH // _CELL
-_MIRROR_SHARE = 0.3
+_MIRROR_SHARE = 0.4
 _BATCH = 8  # faces at a time, so that their responses stay in the cache
 
 
@@ -35,7 +35,7 @@ def gabor_features(images: np.ndarray) -> np.ndarray:
 
     Returns
     -------
-    float32 array of shape (25760, n_samples)
+    float32 array of shape (30912, n_samples)
     """
     features = np.empty((len(images), len(_WAVELENGTHS), _ORIENTATIONS, *_CELLS), np.float32)
     for start in range(0, len(images), _BATCH):
@@ -51,7 +51,8 @@ def _balance(texture: np.ndarray) -> None:
     """Even out magnitudes of shape (n_samples, wavelengths, orientations, rows, columns)."""
     length = np.sqrt(texture.sum(axis=(1, 2), keepdims=True))
     np.sqrt(texture, out=texture)
-    texture *= _centre_weights() / (length + length.mean(axis=(3, 4), keepdims=True) + 1e-6)
+    # Cells are only partly evened out, or smooth skin would count as much as an eye.
+    texture *= _centre_weights() / (length + 3 * length.mean(axis=(3, 4), keepdims=True) + 1e-6)
     # A face is nearly symmetric, so its mirror image is a second look at it, in another pose.
     mirrored_angles = -np.arange(_ORIENTATIONS) % _ORIENTATIONS
     texture += np.float32(_MIRROR_SHARE) * texture[:, :, mirrored_angles, :, ::-1]
@@ -61,7 +62,7 @@ def _balance(texture: np.ndarray) -> None:
 def _centre_weights() -> np.ndarray:
     """Count hair and background for less than the middle of the face."""
     down, across = (np.linspace(-1, 1, count) for count in _CELLS)
-    return np.exp(-np.add.outer(down**2, across**2) / (2 * 0.9**2)).astype(np.float32)
+    return np.exp(-np.add.outer(down**2, across**2) / (2 * 1.1**2)).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
 
 import numpy as np
 
 from eigenfaces.errors import InputError
 from eigenfaces.io.images import Picture
-from eigenfaces.vision.alignment import Placement, cut_out, fit_whole, template_for
+from eigenfaces.vision.alignment import PHOTO_ZOOM, Placement, cut_out, fit_whole, landmarks_of, template_for
 from eigenfaces.vision.crops import looks_like_crop
 from eigenfaces.vision.detection import Detection, Detector, get_detector, main_face
+from eigenfaces.vision.imitation import CropStyle
 
 DETECTORS = ("auto", "none", "yunet", "cascade")
 PICTURE_SIDE = 1600  # photos are shrunk to this as they are decoded
@@ -48,10 +48,13 @@ class FramedFace:
     ----------
     image : uint8 array of shape (height, width)
     box : (x, y, width, height) in the upright original picture
+    searched : bool
+        Whether the frame was moved about to suit the gallery, which flatters strangers too.
     """
 
     image: np.ndarray
     box: tuple[int, int, int, int]
+    searched: bool = False
 
 
 class Framer:
@@ -62,11 +65,9 @@ class Framer:
     framing : Framing
     detector : {"auto", "none", "yunet", "cascade"}
         "auto" follows `framing`. "none" uses every picture whole.
-    mean_face : array of shape (height, width), optional
-        Of ready-made crops, to show where their eyes and mouths lie.
-    misfit : callable, optional
-        Scores frames of shape (n_frames, height, width). Crops follow no rule that landmarks could
-        repeat, so a face from a photo is moved about until its score is least.
+    crops : callable, optional
+        Fetches some of the model's ready-made crops, as uint8 (n_samples, height, width), whose
+        framing a face from a photo then imitates.
     """
 
     def __init__(
@@ -74,16 +75,14 @@ class Framer:
         framing: Framing,
         detector: str = "auto",
         *,
-        mean_face: np.ndarray | None = None,
-        misfit: Callable[[np.ndarray], np.ndarray] | None = None,
+        crops: Callable[[], np.ndarray] | None = None,
     ) -> None:
         check_detector(detector)
         self.framing = framing
         self._choice = (
             "cascade" if (detector, framing.detector) == ("auto", "cascade") else detector
         )
-        self._mean_face = mean_face
-        self._misfit = misfit if framing.from_crops else None
+        self._crops = crops if framing.from_crops else None
 
     @property
     def detector(self) -> Detector:
@@ -114,45 +113,22 @@ class Framer:
 
     def align(self, picture: Picture, found: Detection) -> FramedFace:
         """Frame one detected face by its landmarks."""
-        placement = Placement.matching(self._template, found.landmarks)
-        if self._misfit:
-            placement = self._search(picture.grey, placement, self._misfit)
-        image = cut_out(picture.grey, [placement], self.framing.shape)[0]
-        return FramedFace(image, box_in_original(picture, found))
+        shape, landmarks = self.framing.shape, landmarks_of(picture.grey, found, self.detector)
+        if self._style:
+            placement = self._style.place(picture.grey, landmarks)
+        else:
+            template = template_for(shape, 1 if self.framing.from_crops else PHOTO_ZOOM)
+            placement = Placement.matching(template, landmarks)
+        image = cut_out(picture.grey, [placement], shape)[0]
+        return FramedFace(image, box_in_original(picture, found), searched=bool(self._style))
 
     def _whole(self, picture: Picture) -> FramedFace:
         height, width = picture.shape
         return FramedFace(fit_whole(picture.grey, self.framing.shape), (0, 0, width, height))
 
-    def _search(
-        self, grey: np.ndarray, best: Placement, misfit: Callable[[np.ndarray], np.ndarray]
-    ) -> Placement:
-        """Try shifts and scales, in ever finer steps, upright and as the landmarks lean."""
-        width = self.framing.shape[1]
-        starts = [best, Placement(best.centre, abs(best.step))]
-        for reach in (0.06, 0.04, 0.02, 0.01):
-            nearby = [
-                start.moved(reach * width * complex(across, down), 1 + reach * scale)
-                for start, across, down, scale in product(starts, *[(0, -1, 1)] * 3)
-            ]
-            best = nearby[int(np.argmin(misfit(cut_out(grey, nearby, self.framing.shape))))]
-            starts = [best]
-        return best
-
     @cached_property
-    def _template(self) -> np.ndarray:
-        """Where the landmarks lie in the model's faces, from their centre."""
-        shape = self.framing.shape
-        if not self.framing.from_crops:
-            return template_for(shape)
-        if self._mean_face is not None:
-            enlarge = max(1, round(112 / shape[0]))
-            height, width = shape[0] * enlarge, shape[1] * enlarge
-            mean_face = np.clip(self._mean_face, 0, 255).astype(np.uint8)
-            if found := self.detector.detect(fit_whole(mean_face, (height, width))):
-                points = found[0].landmarks @ np.array([1, 1j])
-                return (points - complex(width - 1, height - 1) / 2) / enlarge
-        return template_for(shape, zoom=1)
+    def _style(self) -> CropStyle | None:
+        return CropStyle(self._crops(), self.detector) if self._crops else None
 
 
 def box_in_original(picture: Picture, found: Detection) -> tuple[int, int, int, int]:
