@@ -11,7 +11,6 @@ from eigenfaces.plots import eigenfaces_figure, explanation_figure
 from eigenfaces.plots.style import png
 
 ROOT = Path(__file__).resolve().parent.parent
-PERSON = "s4"
 
 
 def main() -> None:
@@ -20,7 +19,8 @@ def main() -> None:
 
     enrolled, held = faces.hold_out(1)  # so the probe is a photo that the model has not seen
     model = eigenfaces.train(enrolled)
-    [match] = model.recognize(held.paths[held.labels.index(PERSON)])
+    answers = zip(model.identify(held.matrix), held.labels, strict=True)
+    match = next(match for match, name in answers if match.name == name)
     save_small(explanation_figure(model, match), "explanation.png")
 
 
