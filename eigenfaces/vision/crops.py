@@ -16,7 +16,7 @@ SMALL_HEIGHT = 128
 FACELESS_PORTRAIT_HEIGHT = 256
 CROP_ASPECTS = (0.6, 1.15)  # width over height
 FILLING_SHARE = 0.72  # of the picture's width, taken by the cascade's window
-SEARCH_WIDTH = 128
+SEARCH_WIDTH, CLOSER_WIDTH = 128, 384
 CLEAR_VOTES = 4
 
 
@@ -69,12 +69,13 @@ def _face_share(grey: Grey) -> float | None:
     from eigenfaces.vision.views import resized
     from eigenfaces.vision.windows import find_windows
 
-    small = resized(grey, SEARCH_WIDTH / grey.shape[1])
-    found = find_windows(small, SEARCH_WIDTH / 4)
+    found = find_windows(resized(grey, SEARCH_WIDTH / grey.shape[1]), SEARCH_WIDTH / 4)
     if not found:
         return None
     if found and found[0].votes >= CLEAR_VOTES:
         return found[0].side / SEARCH_WIDTH
     # Only doubtful pictures pay for the whole detector, which takes a second to start.
-    face = main_face(get_detector("cascade").detect(small), small.shape)
-    return None if face is None else face.box[2] / BOX_WIDTH / SEARCH_WIDTH
+    # It sees more detail, so that a small true face outweighs a large chance find around it.
+    closer = resized(grey, min(1, CLOSER_WIDTH / grey.shape[1]))
+    face = main_face(get_detector("cascade").detect(closer), closer.shape)
+    return None if face is None else face.box[2] / BOX_WIDTH / closer.shape[1]

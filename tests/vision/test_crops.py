@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import orl_face, scene
 from PIL import Image
+from skimage import data
 
 from eigenfaces.io.images import Picture
 from eigenfaces.vision.crops import are_crops, looks_like_crop
@@ -62,3 +63,7 @@ def test_a_collection_goes_by_its_majority():
     assert not are_crops(crops[:4] + photos)
     assert not are_crops(crops + photos)
     assert not are_crops([])
+
+
+def test_a_small_face_in_a_busy_square_picture_is_a_photo():
+    assert not is_crop(Image.fromarray(data.astronaut()).convert("L"))
