@@ -75,7 +75,8 @@ def _face_share(grey: Grey) -> float | None:
     if found and found[0].votes >= CLEAR_VOTES:
         return found[0].side / SEARCH_WIDTH
     # Only doubtful pictures pay for the whole detector, which takes a second to start.
-    # It sees more detail, so that a small true face outweighs a large chance find around it.
-    closer = resized(grey, min(1, CLOSER_WIDTH / grey.shape[1]))
+    # It sees a large picture in more detail, so that a small true face outweighs a chance find.
+    width = CLOSER_WIDTH if grey.shape[1] >= CLOSER_WIDTH else SEARCH_WIDTH
+    closer = resized(grey, width / grey.shape[1])
     face = main_face(get_detector("cascade").detect(closer), closer.shape)
     return None if face is None else face.box[2] / BOX_WIDTH / closer.shape[1]
