@@ -2,13 +2,13 @@
 
 import { el } from "./dom.js";
 
-/** Show it in `element`, if the model is classic and its faces come from photos or the camera. */
-export function adviseOnRecipe(element, model, usingPhotos) {
-  element.hidden = !(usingPhotos && model?.recipe === "classic");
+/** Show it in `element` if the model is classic. Call it when a photo or the camera is used. */
+export function adviseOnRecipe(element, model) {
+  element.hidden = model?.recipe !== "classic";
   if (element.hasChildNodes()) return;
   element.append(
     "This model uses the classic recipe, which compares raw pixels and does poorly on webcam ",
-    "faces and everyday photos. For those, run ",
+    "faces and everyday photos. For those, restart with ",
     el("code", {}, "eigenfaces serve --model models/mine.npz"),
     " and enrol people there: a model started from photos uses the robust recipe.",
   );

@@ -12,10 +12,12 @@ const tray = new Map(); // each photo that waits to be enrolled, and its tile
 let shots = 0;
 let busy = false;
 
+const advise = () => adviseOnRecipe($("#enrol-advice"), state.model);
+
 export const camera = new Camera($("#booth"), $("#enrol-camera"), {
   onStart() {
     outcome.replaceChildren();
-    adviseOnRecipe($("#booth-advice"), state.model, true);
+    advise();
   },
   onError: (reason) => outcome.replaceChildren(message("error", reason)),
 });
@@ -46,7 +48,9 @@ async function addPhotos(photos) {
   labelButton();
   for (const photo of photos) {
     try {
-      const { image } = await api.preview(photo);
+      const { image, shape } = await api.preview(photo);
+      // A picture much larger than the model's faces is a photo, and not a ready-made crop.
+      if (shape[1] > 2 * state.model?.shape[1]) advise();
       tray.get(photo)?.prepend(el("img", { src: image, alt: photo.name }));
     } catch (error) {
       takeOut(photo);

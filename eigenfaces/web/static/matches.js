@@ -48,7 +48,7 @@ function reason(face) {
   const measured = `Distance ${distance(face.distance)}`;
   if (face.threshold === null) return `${measured}. This model has no threshold.`;
   const relation = face.status === "known" ? "is under" : "is not under";
-  return `${measured} ${relation} the threshold of ${distance(face.threshold)}.`;
+  return `${measured} ${relation} the threshold, ${distance(face.threshold)}.`;
 }
 
 function nearest({ candidates, threshold, explanation }) {

@@ -43,11 +43,11 @@ async function recognise(batch) {
   const found = [];
   for (const [index, photo] of batch.entries()) {
     say(`Looking at photo ${index + 1} of ${batch.length}…`);
-    const { faces, cropped, element } = await examine(photo);
+    const { faces, cutOut, element } = await examine(photo);
     if (photos !== batch) return;
     found.push(...faces);
     $("#results").append(element);
-    if (cropped) adviseOnRecipe($("#probe-advice"), state.model, true);
+    if (cutOut) adviseOnRecipe($("#probe-advice"), state.model);
   }
   const known = found.filter((face) => face.status === "known").length;
   say(`${count(found.length, "face")} in ${count(batch.length, "photo")}, ${known} known.`);
@@ -61,10 +61,11 @@ async function examine(photo) {
       el("img", { src: image, alt: "The photo" }),
       el("div", { className: "boxes" }, ...boxes(faces, shape)));
     stage.style.setProperty("--aspect", shape[1] / shape[0]);
+    stage.style.setProperty("--width", `${shape[1]}px`);
     const element = el("article", { className: "card result" },
       el("figure", {}, stage, el("figcaption", {}, nameOf(photo.name))),
       el("div", { className: "faces" }, ...cards(faces)));
-    return { faces, element, cropped: faces.some((face) => face.box[2] < shape[1]) };
+    return { faces, element, cutOut: faces.some((face) => face.box[2] < shape[1]) };
   } catch (error) {
     return { faces: [], element: message("error", error.message) };
   }
@@ -73,7 +74,7 @@ async function examine(photo) {
 async function watch() {
   const { stream } = camera;
   startAfresh([]);
-  adviseOnRecipe($("#probe-advice"), state.model, true);
+  adviseOnRecipe($("#probe-advice"), state.model);
   $("#live .boxes").replaceChildren();
   $("#live .faces").replaceChildren(message("", "Looking for a face…"));
   try {

@@ -61,9 +61,8 @@ function mix() {
   const components = rebuild.valueAsNumber;
   const held = model.explained.slice(0, components).reduce((sum, share) => sum + share, 0);
   $("#rebuild-label").textContent = rebuild.disabled
-    ? "The mean face needs no eigenfaces: all its weights are zero"
-    : `Rebuilt from ${components} of ${count(model.components, "eigenface")}, ` +
-      `holding ${percent(held)} of the variance`;
+    ? "The mean face has nothing to rebuild"
+    : `From ${count(components, "eigenface")}: ${percent(held)} of the variance`;
   for (const { valueAsNumber: amount, nextElementSibling: readout } of sliders()) {
     readout.textContent = `${amount > 0 ? "+" : ""}${amount.toFixed(1)}`;
   }
@@ -81,6 +80,7 @@ function loadMix() {
 function slider(index) {
   const ariaLabel = `Add eigenface ${index + 1}`;
   return el("label", {},
+    el("strong", { className: "value" }, `${index + 1}`),
     el("img", { src: api.eigenfaceUrl(model, index), alt: "" }),
     el("input", { type: "range", min: -3, max: 3, step: 0.1, value: 0, ariaLabel }),
     el("span", { className: "value" }));

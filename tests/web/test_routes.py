@@ -1,0 +1,283 @@
+import base64
+import io
+import json
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from helpers import orl_face, orl_path, run_cli, scene
+from PIL import Image, ImageOps
+
+import eigenfaces
+from eigenfaces import storage
+from eigenfaces.web import live_model, routes
+
+
+def orl_upload(person, photo):
+    return io.BytesIO(orl_path(person, photo).read_bytes()), f"{photo}.pgm"
+
+
+def upload(image, kind="PNG", **options):
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return io.BytesIO(file.getvalue()), "photo"
+
+
+def recognize(client, photo, query=""):
+    return client.post(f"/api/recognize?{query}", data={"photo": photo})
+
+
+def enroll(client, name, *photos):
+    return client.post("/api/enroll", data={"name": name, "photo": list(photos)})
+
+
+def pixels(picture):
+    """Of a response or a data URL."""
+    content = base64.b64decode(picture.split(",")[1]) if isinstance(picture, str) else picture.data
+    return np.array(Image.open(io.BytesIO(content)).convert("L"), float)
+
+
+def test_info_and_recognize_answer_as_the_command_line_does(client, model_path):
+    info = run_cli("info", "--model", model_path, "--json")
+    assert client.get("/api/info").json == json.loads(info.stdout)
+    line = run_cli("recognize", "8.pgm", "--model", model_path, "--json", cwd=orl_path(3, 8).parent)
+    assert recognize(client, orl_upload(3, 8)).json == json.loads(line.stdout)
+
+
+def test_an_explanation_shows_the_face_its_neighbour_and_parts_that_add_up(client):
+    face = recognize(client, orl_upload(4, 2), "explain=1&top=5").json["faces"][0]
+    pictures = face["explanation"]
+    assert face["name"] == "s4"
+    assert len(pictures["neighbours"]) == len(face["candidates"]) == 5
+    np.testing.assert_array_equal(pixels(pictures["face"]), orl_face(4, 2))
+    np.testing.assert_array_equal(pixels(pictures["neighbours"][0]), orl_face(4, 2))
+    residual = (pixels(pictures["residual"]) / 127.5 - 1) * 64
+    assert np.abs(pixels(pictures["reconstruction"]) + residual - orl_face(4, 2)).mean() < 0.5
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_boxes_and_previews_are_upright(client, orientation):
+    upright = scene((2, 1, 2, 40, 60), size=(400, 300))
+    exif = Image.Exif()
+    exif[0x0112] = {6: 8, 8: 6}.get(orientation, orientation)  # the turn that undoes this one
+    stored = ImageOps.exif_transpose(Image.open(upload(upright, exif=exif)[0]))
+    exif[0x0112] = orientation
+    preview = client.post("/api/preview", data={"photo": upload(stored, exif=exif)}).json
+    assert preview["shape"] == [300, 400]
+    assert np.abs(pixels(preview["image"]) - np.array(upright)).mean() < 2
+    x, y, w, h = recognize(client, upload(stored, exif=exif)).json["faces"][0]["box"]
+    assert abs(x + w / 2 - 132) < 25
+    assert abs(y + h / 2 - 180) < 35
+
+
+def test_a_large_preview_is_shrunk_but_gives_the_original_shape(client):
+    photo = upload(scene(size=(3001, 2000)), "TIFF")
+    preview = client.post("/api/preview", data={"photo": photo}).json
+    assert preview["shape"] == [2000, 3001]
+    assert pixels(preview["image"]).shape[1] == 1024
+
+
+@pytest.mark.parametrize("content", [b"", b"words", orl_path(1, 1).read_bytes()[:500]])
+@pytest.mark.parametrize("route", ["recognize", "preview", "enroll"])
+def test_a_bad_image_is_refused_by_name(client, route, content):
+    form = {"name": "Ada", "photo": (io.BytesIO(content), "bröken.jpg")}
+    answer = client.post(f"/api/{route}", data=form)
+    assert answer.status_code == 400
+    assert "bröken.jpg" in answer.json["error"]
+
+
+@pytest.mark.parametrize(
+    "name", ["../a/b.png", "<b>x</b>", "007", "unknown", "=1+1", 'O"Neil, Jr', "李 小龙", "آدا"]
+)
+def test_a_name_survives_enrolment_recognition_and_removal(client, name):
+    assert enroll(client, name, orl_upload(20, 1), orl_upload(20, 2)).json["added"] == 2
+    assert recognize(client, orl_upload(20, 1)).json["faces"][0]["name"] == name
+    after = client.post("/api/remove", data={"name": name}).json
+    assert after["names"] == [f"s{person}" for person in range(1, 13)]
+
+
+def test_composed_and_decomposed_accents_are_one_person(client):
+    enroll(client, "Zo\u00eb", orl_upload(20, 1))
+    assert enroll(client, "Zoe\u0308", orl_upload(20, 2)).json["people"] == 13
+
+
+def test_enrolment_reports_what_it_skipped_and_whom_a_newcomer_resembles(client):
+    brighter = upload(Image.fromarray(orl_face(2, 1) + 1))
+    answer = enroll(client, "Ada", brighter, orl_upload(3, 4), (io.BytesIO(b"?"), "x.jpg")).json
+    assert (answer["added"], answer["looks_like"]) == (1, "s2")
+    assert {each["path"] for each in answer["skipped"]} == {"4.pgm", "x.jpg"}
+
+
+def test_removal_draws_the_saved_figures_again(client, model_path):
+    from eigenfaces.plots import save_figures
+
+    written = save_figures(eigenfaces.load(model_path), model_path.with_name("figures"))
+    before = [path.read_bytes() for path in written]
+    assert client.post("/api/remove", data={"name": "s1"}).status_code == 200
+    assert all(path.read_bytes() != old for path, old in zip(written, before, strict=True))
+
+
+def test_the_first_enrolment_creates_a_model_and_photos_make_it_robust(client, model_path):
+    model_path.unlink()
+    status = client.get("/api/status").json
+    assert (status["version"], status["error"]) == (None, None)
+    assert "there is no model" in recognize(client, orl_upload(1, 1)).json["error"]
+
+    def photo(number):
+        return upload(scene((2, number, 2, 200, 100)))
+
+    assert "add another photo" in enroll(client, "Ada", photo(1)).json["error"]
+    assert "no face was found" in enroll(client, "Ada", photo(1), upload(scene())).json["error"]
+    assert not model_path.exists()
+    answer = enroll(client, "Ada", photo(1), photo(3)).json
+    assert (answer["names"], answer["added"], answer["recipe"]) == (["Ada"], 2, "robust")
+    assert recognize(client, photo(1)).json["faces"][0]["name"] == "Ada"
+    assert len(client.get("/api/gallery").json["map"]) == 2
+
+
+def test_a_damaged_model_is_reported_and_not_replaced(client, model_path):
+    damaged = model_path.read_bytes()[:5000]
+    model_path.write_bytes(damaged)
+    assert "damaged" in client.get("/api/status").json["error"]
+    assert enroll(client, "Ada", orl_upload(20, 1), orl_upload(20, 2)).status_code == 409
+    assert model_path.read_bytes() == damaged
+
+
+def test_a_change_from_the_command_line_is_seen_and_outdates_face_numbers(client, model_path):
+    version = client.get("/api/gallery").json["version"]
+    assert client.get(f"/api/faces/0.png?version={version}").status_code == 200
+    assert run_cli("remove", "s1", "--model", model_path).returncode == 0
+    assert "s1" not in client.get("/api/info").json["names"]
+    assert client.get(f"/api/faces/0.png?version={version}").status_code == 409
+    np.testing.assert_array_equal(pixels(client.get("/api/faces/0.png")), orl_face(2, 1))
+
+
+def test_a_large_model_that_is_replaced_while_loading_is_loaded_again(
+    client, model_path, twelve_people, monkeypatch
+):
+    replacements = [twelve_people.remove("s1")]
+
+    def load_then_replace(path):
+        model = eigenfaces.load(path)
+        if replacements:
+            replacements.pop().save(path)
+        return model
+
+    monkeypatch.setattr(storage, "_EAGER_BYTES", 0)
+    monkeypatch.setattr(live_model, "load", load_then_replace)
+    np.testing.assert_array_equal(pixels(client.get("/api/faces/0.png")), orl_face(2, 1))
+
+
+def test_recognition_and_progress_answer_during_an_enrolment(client, monkeypatch):
+    fitting, may_go_on = threading.Event(), threading.Event()
+
+    def held_enrolment(*arguments, progress, **options):
+        def hold(task, done, total):
+            progress(task, done, total)
+            if task == "Fitting":
+                fitting.set()
+                may_go_on.wait(60)
+
+        return eigenfaces.enroll_into(*arguments, progress=hold, **options)
+
+    monkeypatch.setattr(routes, "enroll_into", held_enrolment)
+    with ThreadPoolExecutor() as pool:
+        enrolment = pool.submit(enroll, client.application.test_client(), "Ada", orl_upload(20, 1))
+        assert fitting.wait(60)
+        face = recognize(client, orl_upload(1, 1)).json["faces"][0]
+        work = client.get("/api/status").json["work"]
+        may_go_on.set()
+    assert (face["name"], work["task"]) == ("s1", "Fitting")
+    assert enrolment.result().json["added"] == 1
+    assert client.get("/api/status").json["work"] is None
+
+
+@pytest.mark.parametrize("has_model", [True, False])
+def test_enrolments_made_at_once_all_count(client, model_path, has_model):
+    if not has_model:
+        model_path.unlink()
+
+    def enroll_one(person):
+        photos = orl_upload(person, 1), orl_upload(person, 2)
+        return enroll(client.application.test_client(), f"s{person}", *photos).status_code
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(enroll_one, range(21, 25))) == [200] * 4
+    assert eigenfaces.load(model_path).names[-4:] == ("s21", "s22", "s23", "s24")
+
+
+def test_face_space_agrees_with_the_svd(client):
+    faces = np.array([orl_face(p, n).ravel() for p in range(1, 13) for n in range(1, 6)], float)
+    mean = faces.mean(axis=0)
+    _, singular, axes = np.linalg.svd(faces - mean, full_matrices=False)
+    axes *= np.sign(axes[np.arange(60), np.abs(axes).argmax(axis=1)])[:, np.newaxis]
+    weights = (faces - mean) @ axes.T
+    expected = {
+        "mix.png": mean,
+        "mix.png?face=7&components=0": mean,
+        "mix.png?face=7&components=4": mean + weights[7, :4] @ axes[:4],
+        "mix.png?add=0,-2": mean - 2 * singular[1] / np.sqrt(60) * axes[1],
+        "eigenfaces/2.png": 127.5 * (1 + axes[2] / axes[2].max()),
+    }
+    for route, picture in expected.items():
+        shown = pixels(client.get(f"/api/{route}")).ravel()
+        np.testing.assert_allclose(shown, picture.clip(0, 255), atol=0.51, err_msg=route)
+    gallery = client.get("/api/gallery").json
+    np.testing.assert_allclose(gallery["map"], weights[:, :2], atol=0.1)
+    assert gallery["owners"] == np.repeat(range(12), 5).tolist()
+
+
+@pytest.mark.parametrize(
+    ("request_line", "status", "words"),
+    [
+        ("GET faces/60.png", 404, "the last is 59"),
+        ("GET eigenfaces/999.png", 404, "no eigenface 999"),
+        ("GET mix.png?face=-1", 400, "from 0 to 59"),
+        ("GET mix.png?components=1.5", 400, "whole number"),
+        ("GET mix.png?add=nan", 400, "commas"),
+        ("GET mix.png?add=1e308", 400, "commas"),
+        ("GET mix.png?add=1,,2", 400, "commas"),
+        ("GET mix.png?add=" + ",".join("0" * 60), 400, "at most"),
+        ("GET remove?name=s1", 405, "not allowed"),
+        ("POST recognize", 400, "no photo"),
+        ("POST recognize?top=0", 400, "from 1 to 100"),
+        ("POST enroll", 400, "names nobody"),
+        ("POST remove", 400, "names nobody"),
+    ],
+)
+def test_a_wrong_request_is_refused_in_words(client, request_line, status, words):
+    method, route = request_line.split()
+    answer = client.open(f"/api/{route}", method=method)
+    assert answer.status_code == status
+    assert words in answer.json["error"]
+
+
+def test_a_second_photo_is_refused_and_not_dropped(client):
+    assert "not 2" in recognize(client, [orl_upload(1, 1), orl_upload(1, 2)]).json["error"]
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Host": "other.example"},
+        {"Host": "localhost.other.example"},
+        {"Host": "other.example", "Origin": "http://other.example"},
+        {"Origin": "http://other.example"},
+        {"Origin": "http://localhost:1"},
+        {"Origin": "null"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+    ],
+)
+def test_another_site_can_neither_read_nor_change_the_gallery(client, headers):
+    """These are only headers on a request that is handled in process."""
+    assert client.get("/api/faces/0.png", headers=headers).status_code == 403
+    assert client.post("/api/remove", data={"name": "s1"}, headers=headers).status_code == 403
+    assert client.get("/api/info").json["people"] == 12
+
+
+def test_a_link_from_another_site_opens_the_page(client):
+    with client.get("/", headers={"Sec-Fetch-Site": "cross-site"}) as answer:
+        assert answer.status_code == 200
+        assert "frame-ancestors 'none'" in answer.headers["Content-Security-Policy"]

@@ -1,0 +1,79 @@
+import json
+import signal
+import socket
+import subprocess
+import sys
+from contextlib import closing
+from http.client import HTTPConnection
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+from helpers import ROOT, orl_path, run_cli
+
+from eigenfaces.web.app import UPLOAD_LIMIT
+
+
+def connect(server):
+    return closing(HTTPConnection(urlsplit(server.url).netloc, timeout=60))
+
+
+def test_it_listens_on_loopback_only(server):
+    sockets = psutil.Process(server.pid).net_connections()
+    listening = [tuple(each.laddr) for each in sockets if each.status == psutil.CONN_LISTEN]
+    assert listening == [("127.0.0.1", urlsplit(server.url).port)]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
+def test_ctrl_c_ends_it_cleanly(start_server, model_path):
+    # A child inherits an ignored SIGINT, as in a background job, but not a handled one.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    server = start_server(model_path)
+    signal.signal(signal.SIGINT, previous)
+    with connect(server) as connection:
+        connection.request("GET", "/")
+        assert b"<title>eigenfaces</title>" in connection.getresponse().read()
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == 0
+    assert "Traceback" not in server.log.read_text()
+
+
+def test_an_upload_over_the_limit_is_refused_in_words(server):
+    megabytes = UPLOAD_LIMIT // 10**6 + 1
+    headers = {
+        "Content-Type": "multipart/form-data; boundary=b",
+        "Content-Length": megabytes * 10**6,
+    }
+    with connect(server) as connection:
+        connection.request("POST", "/api/recognize", [bytes(10**6)] * megabytes, headers)
+        answer = connection.getresponse()
+        assert answer.status == 413
+        assert "at most 100 MB" in json.load(answer)["error"]
+
+
+def test_a_busy_port_is_a_clear_error(model_path):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = run_cli("serve", "--model", model_path, "--port", port, "--no-browser")
+    assert (result.returncode, result.stdout) == (1, "")
+    assert result.stderr.startswith(f"error: port {port} is in use; choose another with --port")
+
+
+def test_a_file_that_is_not_a_model_is_refused_at_once():
+    result = run_cli("serve", "--model", orl_path(1, 1), "--port", 0, "--no-browser")
+    assert result.returncode == 1
+    assert "is not an eigenfaces model" in result.stderr
+
+
+@pytest.mark.parametrize("missing", ["flask", "waitress"])
+def test_without_the_extra_the_error_says_how_to_install_it(missing):
+    program = (
+        f"import sys; sys.modules[{missing!r}] = None; from eigenfaces.cli import main; "
+        "main('serve', ['--port', '0', '--no-browser'])"
+    )
+    result = subprocess.run(
+        [sys.executable, "-c", program], cwd=ROOT, capture_output=True, text=True, timeout=60
+    )
+    assert result.returncode == 1
+    assert "eigenfaces[web]" in result.stderr
+    assert f'pip install -e "{ROOT}[web]"' in result.stderr
