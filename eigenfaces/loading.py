@@ -24,6 +24,8 @@ Source: TypeAlias = str | os.PathLike[str]
 
 _SAMPLE = 9  # pictures that decide how a collection is framed
 _LONGEST_CROP_SIDE = 256  # more pixels cost memory and add no accuracy
+_FAINT_SPAN = 20  # grey levels from the darkest pixel to the lightest
+_MOST_POINTED_OUT = 30
 _THREADED_BYTES = 40_000  # smaller files decode faster than threads can be handed them
 
 
@@ -66,6 +68,7 @@ def load_faces(
         first = faces.skipped[0]
         cure = "" if first.unreadable else "; if they are ready-made crops, use --detector none"
         raise InputError(f"none of the photos in {source} gave a face ({first.reason}){cure}")
+    _point_out_faint(faces)
     return faces
 
 
@@ -136,6 +139,15 @@ def _frame(photo: NamedPhoto, framer: Framer) -> np.ndarray | Skipped:
     if face.image.min() == face.image.max():
         return Skipped(photo.path, photo.name, f"{photo.path} is blank")
     return face.image
+
+
+def _point_out_faint(faces: Faces) -> None:
+    spans = np.ptp(faces.matrix[::7], axis=0)
+    faint = [str(faces.paths[index]) for index in np.flatnonzero(spans < _FAINT_SPAN)]
+    for path in faint[:_MOST_POINTED_OUT]:
+        notify(f"{path} is almost blank; it was used, but a better-lit photo would teach more")
+    if len(faint) > _MOST_POINTED_OUT:
+        notify(f"{len(faint) - _MOST_POINTED_OUT:,} more photos are almost blank")
 
 
 def _sample(photos: Sequence[NamedPhoto]) -> list[Picture]:

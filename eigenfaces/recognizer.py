@@ -119,7 +119,9 @@ class Recognizer(Model):
                 for person, distance, index in zip(*found, strict=True)
             )
             best = candidates[0]
-            limit = self._allowance(face) * self.threshold if threshold is None else float(threshold)
+            limit = (
+                self._allowance(face) * self.threshold if threshold is None else float(threshold)
+            )
             status: Status = "known" if best.distance < limit else "unknown"
             status = status if is_face else "not_a_face"
             name = best.name if status == "known" else None

@@ -52,7 +52,7 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
         "weights": model.gallery.weights,
         "people": model.gallery.people,
         "variances": model.gallery.variances,
-        "face_template": model.faceness.template,
+        "sketches": model.faceness.components,
     }
     if not model.matches_eigenfaces:
         arrays |= {"feature_mean": model.projection.mean, "axes": model.projection.axes}
@@ -77,7 +77,7 @@ def read_model(path: str | os.PathLike[str]) -> Model:
         no_faces = np.empty((0, *framing.shape), np.uint8)
         if len(RECIPES[settings.recipe].features(no_faces)) != len(projection.mean):
             raise ValueError("its axes do not fit its recipe")
-        template = file.read("face_template", "f", (math.prod(SKETCH_SHAPE),))
+        sketches = file.read("sketches", "f", (math.prod(SKETCH_SHAPE), None))
         model = Model(
             settings=settings,
             framing=framing,
@@ -86,7 +86,7 @@ def read_model(path: str | os.PathLike[str]) -> Model:
             projection=projection,
             gallery=_read_gallery(file, projection.axes.shape[1], len(names), settings.metric),
             calibration=_calibration(described["calibration"]),
-            faceness=Faceness(template, float(described["face_floor"])),
+            faceness=Faceness(sketches, float(described["face_floor"])),
             n_fitted=int(described["fitted"]),
             read_faces=None,
         )

@@ -4,9 +4,9 @@ import os
 import socket
 
 import pytest
+from helpers import ORL
 
 import eigenfaces
-from helpers import ORL
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -16,7 +16,7 @@ from eigenfaces.cli.train import train
     "model_path",
     type=options.PATH,
     metavar="FILE",
-    help=f"The model file.  [default: {options.DEFAULT_MODEL}, or demo.npz beside it if that exists]",
+    help=f"The model file.  [default: {options.DEFAULT_MODEL}; if that exists, demo.npz beside it]",
 )
 @click.pass_context
 def demo(context: click.Context, model_path: Path | None) -> None:
@@ -34,10 +34,10 @@ def demo(context: click.Context, model_path: Path | None) -> None:
     console.say()
     context.invoke(train, source=orl, model_path=model_path, holdout=1, recipe="classic")
     console.say()
-    console.say("Recognising photo 10 of s7, which the model has never seen.")
+    console.say("Recognising photo 10 of s2, which the model has never seen.")
     console.say()
     context.invoke(
-        recognize, photos=(orl / "s7" / "10.pgm",), model_path=model_path, explain=figures
+        recognize, photos=(orl / "s2" / "10.pgm",), model_path=model_path, explain=figures
     )
     console.say()
     console.say(f"The mean face, the eigenfaces and the reasons for that answer are in {figures}")

@@ -17,7 +17,7 @@ from eigenfaces.training import background
 from eigenfaces.training.learner import Fit, Learner
 from eigenfaces.training.sampling import N_FOLDS, Roster
 from eigenfaces.training.trials import Fold, calibrate
-from eigenfaces.vision.faceness import Faceness
+from eigenfaces.vision.faceness import MOST_SKETCHED, Faceness
 from eigenfaces.vision.features import pixel_features
 
 
@@ -66,7 +66,7 @@ def fit_model(faces: Faces, settings: Settings, progress: Progress = silent) -> 
         projection=projection,
         gallery=Gallery(weights[:, : len(faces)], people, settings.metric, variances),
         calibration=calibration,
-        faceness=Faceness.of(np.concatenate([own_sample, images[len(faces) :]])),
+        faceness=Faceness.of(images[roster.balanced(np.ones(len(images), bool), MOST_SKETCHED)]),
         n_fitted=len(own_sample),
         read_faces=lambda: faces,
     )

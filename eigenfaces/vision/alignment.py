@@ -7,13 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from eigenfaces.vision.detection import Detection, Detector, main_face
-
 # Eyes, nose and mouth corners in a typical ORL image, from its centre, in image widths.
 ORL_LANDMARKS = np.array([-0.185 - 0.044j, 0.185 - 0.044j, 0.161j, -0.155 + 0.31j, 0.155 + 0.31j])
 PHOTO_ZOOM = 1.15  # faces in photos are framed this much closer, to leave out background
 PHOTO_SHAPE = 112, 92
-_CLOSE_UP_SIDE, _CLOSE_UP_ZOOM = 128, 0.9
 
 
 @dataclass(frozen=True)
@@ -29,10 +26,10 @@ class Placement:
     @classmethod
     def matching(cls, template: np.ndarray, landmarks: np.ndarray) -> "Placement":
         """The least-squares fit of points of the frame to (x, y) rows of the picture."""
-        found = landmarks @ np.array([1, 1j])
-        spread = template - template.mean()
-        step = np.vdot(spread, found) / np.vdot(spread, spread)
-        return cls(complex(found.mean() - step * template.mean()), complex(step))
+        from eigenfaces.vision.views import similarity
+
+        step, centre = similarity(template, landmarks @ np.array([1, 1j]))
+        return cls(centre, step)
 
     def moved(self, shift: complex = 0, factor: complex = 1) -> "Placement":
         """Shift the frame by some of its own pixels, then scale or turn it."""
@@ -72,29 +69,6 @@ def cut_out(grey: np.ndarray, placements: list[Placement], shape: tuple[int, int
             borderMode=cv2.BORDER_REPLICATE,
         )
     return frames
-
-
-def landmarks_of(grey: np.ndarray, found: Detection, detector: Detector) -> np.ndarray:
-    """A face's landmarks, found again in an upright close-up and in its mirror image.
-
-    A network's errors depend on a face's size and tilt, and lean to one side. This evens them out.
-    """
-    landmarks = found.landmarks
-    if detector.name != "yunet":  # the cascade's landmarks are already a close fit
-        return landmarks
-    placement = Placement.matching(template_for(PHOTO_SHAPE, _CLOSE_UP_ZOOM), landmarks)
-    close_up = cut_out(grey, [placement], (_CLOSE_UP_SIDE, _CLOSE_UP_SIDE))[0]
-    views = close_up, np.ascontiguousarray(close_up[:, ::-1])
-    straight, mirrored = (main_face(detector.detect(view), view.shape) for view in views)
-    if straight is None or mirrored is None:
-        return landmarks
-    middle = (_CLOSE_UP_SIDE - 1) / 2
-    unmirrored = (mirrored.landmarks[[1, 0, 2, 4, 3]] - middle) * [-1, 1]
-    offsets = (straight.landmarks - middle + unmirrored) / 2 @ np.array([1, 1j])
-    points = placement.centre + placement.step * offsets
-    sharper = np.column_stack([points.real, points.imag])
-    is_same_face = np.abs(sharper - landmarks).mean() < 0.15 * _CLOSE_UP_SIDE * abs(placement.step)
-    return sharper if is_same_face else landmarks
 
 
 def fit_whole(grey: np.ndarray, shape: tuple[int, int], zoom: float = 1) -> np.ndarray:

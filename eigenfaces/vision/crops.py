@@ -72,7 +72,7 @@ def _face_share(grey: Grey) -> float | None:
     found = find_windows(resized(grey, SEARCH_WIDTH / grey.shape[1]), SEARCH_WIDTH / 4)
     if not found:
         return None
-    if found and found[0].votes >= CLEAR_VOTES:
+    if found[0].votes >= CLEAR_VOTES:
         return found[0].side / SEARCH_WIDTH
     # Only doubtful pictures pay for the whole detector, which takes a second to start.
     # It sees a large picture in more detail, so that a small true face outweighs a chance find.

@@ -8,7 +8,7 @@ import numpy as np
 
 from eigenfaces.errors import InputError
 from eigenfaces.io.images import Picture
-from eigenfaces.vision.alignment import PHOTO_ZOOM, Placement, cut_out, fit_whole, landmarks_of, template_for
+from eigenfaces.vision.alignment import PHOTO_ZOOM, Placement, cut_out, fit_whole, template_for
 from eigenfaces.vision.crops import looks_like_crop
 from eigenfaces.vision.detection import Detection, Detector, get_detector, main_face
 from eigenfaces.vision.imitation import CropStyle
@@ -113,7 +113,7 @@ class Framer:
 
     def align(self, picture: Picture, found: Detection) -> FramedFace:
         """Frame one detected face by its landmarks."""
-        shape, landmarks = self.framing.shape, landmarks_of(picture.grey, found, self.detector)
+        shape, landmarks = self.framing.shape, found.landmarks
         if self._style:
             placement = self._style.place(picture.grey, landmarks)
         else:

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 
-from eigenfaces.vision.alignment import Placement, cut_out, fit_whole, landmarks_of, template_for
+from eigenfaces.vision.alignment import Placement, cut_out, fit_whole, template_for
 from eigenfaces.vision.detection import Detector
 from eigenfaces.vision.filters import stretch
 
@@ -63,7 +63,7 @@ def _typical_landmarks(crops: np.ndarray, detector: Detector) -> np.ndarray:
     enlarge = max(1, round(112 / shape[0]))
     height, width = shape[0] * enlarge, shape[1] * enlarge
     found = [
-        landmarks_of(grey, faces[0], detector)
+        faces[0].landmarks
         for grey in (fit_whole(crop, (height, width)) for crop in crops)
         if (faces := detector.detect(grey))
     ]

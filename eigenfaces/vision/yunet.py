@@ -15,7 +15,16 @@ import numpy as np
 
 from eigenfaces.errors import DetectorError
 from eigenfaces.vision.detection import Detection, check_grey, distinct_faces, main_face, overlap
-from eigenfaces.vision.views import HALF_PIXEL, Grey, as_pairs, resized, similarity, view
+from eigenfaces.vision.views import (
+    HALF_PIXEL,
+    Grey,
+    Points,
+    as_pairs,
+    mirrored,
+    resized,
+    similarity,
+    view,
+)
 
 MIN_SCORE = 0.75
 
@@ -61,20 +70,29 @@ class YuNet:
     def _refined(self, grey: Grey, face: Detection) -> Detection:
         """Take the landmarks again from an upright portrait of a fixed size.
 
-        The network's points drift with the size of a face, and it underestimates roll.
+        The network's points drift with the size of a face, and it underestimates roll. They also
+        lean to one side, which a last look at the mirror image evens out.
         """
         points = face.landmarks @ np.array([1, 1j])
-        for _ in range(MAX_PORTRAITS):
+        for attempt in range(1, MAX_PORTRAITS + 1):
             factor, shift = similarity(PORTRAIT_POINTS, points)
             portrait = view(grey, factor, shift, PORTRAIT_SIDE)
-            again = main_face(self._portrait.run(portrait), portrait.shape)
-            if again is None or overlap(again.box, PORTRAIT_BOX) < 0.5:
+            if (found := self._points_in(portrait)) is None:
                 break
-            found = again.landmarks @ np.array([1, 1j])
+            roll = abs(cmath.phase(similarity(PORTRAIT_POINTS, found)[0]))
+            settled = roll < LEVEL_ENOUGH or attempt == MAX_PORTRAITS
+            if settled and (flipped := self._points_in(portrait[:, ::-1])) is not None:
+                found = (found + mirrored(flipped, PORTRAIT_SIDE)) / 2
             points = factor * found + shift
-            if abs(cmath.phase(similarity(PORTRAIT_POINTS, found)[0])) < LEVEL_ENOUGH:
+            if settled:
                 break
         return replace(face, landmarks=as_pairs(points))
+
+    def _points_in(self, portrait: Grey) -> Points | None:
+        face = main_face(self._portrait.run(np.ascontiguousarray(portrait)), portrait.shape)
+        if face is None or overlap(face.box, PORTRAIT_BOX) < 0.5:
+            return None
+        return face.landmarks @ np.array([1, 1j])
 
 
 class _Network(threading.local):
