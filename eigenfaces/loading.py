@@ -18,13 +18,20 @@ from eigenfaces.progress import Progress, in_threads, silent
 from eigenfaces.vision.alignment import PHOTO_SHAPE
 from eigenfaces.vision.crops import are_crops
 from eigenfaces.vision.detection import get_detector
-from eigenfaces.vision.framing import PICTURE_SIDE, Framer, Framing, check_detector, check_shape
+from eigenfaces.vision.framing import (
+    PICTURE_SIDE,
+    FramedFace,
+    Framer,
+    Framing,
+    check_detector,
+    check_shape,
+)
 
 Source: TypeAlias = str | os.PathLike[str]
 
 _SAMPLE = 9  # pictures that decide how a collection is framed
 _LONGEST_CROP_SIDE = 256  # more pixels cost memory and add no accuracy
-_FAINT_SPAN = 20  # grey levels from the darkest pixel to the lightest
+_FAINT_CONTRAST = 4  # the standard deviation of a face's grey levels
 _MOST_POINTED_OUT = 30
 _THREADED_BYTES = 40_000  # smaller files decode faster than threads can be handed them
 
@@ -63,7 +70,8 @@ def load_faces(
     """
     check_detector(detector)
     photos = photos_in(source)
-    faces = frame_photos(photos, framer_for(photos, shape, detector), progress)
+    framer = framer_for(photos, shape, detector)
+    faces = frame_photos(photos, framer, progress, expect_crops=framer.framing.from_crops)
     if not len(faces):
         first = faces.skipped[0]
         cure = "" if first.unreadable else "; if they are ready-made crops, use --detector none"
@@ -104,7 +112,11 @@ def framer_for(
 
 
 def frame_photos(
-    photos: Sequence[NamedPhoto], framer: Framer, progress: Progress = silent
+    photos: Sequence[NamedPhoto],
+    framer: Framer,
+    progress: Progress = silent,
+    *,
+    expect_crops: bool = False,
 ) -> Faces:
     """Frame the main face of each photo. Only the framed faces are kept in memory."""
     height, width = framer.framing.shape
@@ -118,14 +130,16 @@ def frame_photos(
             skipped.append(result)
             notify(f"skipped: {result.reason}")
         else:
-            rows[len(kept)] = result.reshape(-1)
+            rows[len(kept)] = result.image.reshape(-1)
             kept.append(photo)
+            if expect_crops and not result.whole:
+                notify(f"{photo.path} is a photo among crops; the face found in it was used")
         progress("Reading photos", done, len(photos))
     names, paths = [photo.name for photo in kept], [photo.path for photo in kept]
     return Faces(rows[: len(kept)].T, names, paths, framer.framing, tuple(skipped))
 
 
-def _frame(photo: NamedPhoto, framer: Framer) -> np.ndarray | Skipped:
+def _frame(photo: NamedPhoto, framer: Framer) -> FramedFace | Skipped:
     try:
         picture = read_image(photo.photo, max_side=PICTURE_SIDE, label=str(photo.path))
     except ImageError as error:
@@ -138,12 +152,12 @@ def _frame(photo: NamedPhoto, framer: Framer) -> np.ndarray | Skipped:
         return Skipped(photo.path, photo.name, reason)
     if face.image.min() == face.image.max():
         return Skipped(photo.path, photo.name, f"{photo.path} is blank")
-    return face.image
+    return face
 
 
 def _point_out_faint(faces: Faces) -> None:
-    spans = np.ptp(faces.matrix[::7], axis=0)
-    faint = [str(faces.paths[index]) for index in np.flatnonzero(spans < _FAINT_SPAN)]
+    contrasts = faces.matrix[:: len(faces.matrix) // 500 | 1].std(axis=0, dtype=np.float32)
+    faint = [str(faces.paths[index]) for index in np.flatnonzero(contrasts < _FAINT_CONTRAST)]
     for path in faint[:_MOST_POINTED_OUT]:
         notify(f"{path} is almost blank; it was used, but a better-lit photo would teach more")
     if len(faint) > _MOST_POINTED_OUT:

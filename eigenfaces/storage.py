@@ -140,7 +140,7 @@ def _framing(detector: str, shape: list[int], crop_shape: list[int] | None) -> F
 
 def _calibration(stored: dict[str, Any]) -> Calibration:
     limits = {key: math.inf if stored[key] is None else float(stored[key]) for key in _THRESHOLDS}
-    return Calibration(**stored | limits)
+    return Calibration(**{**stored, **limits})
 
 
 def _encode(value: object) -> np.ndarray:

@@ -48,12 +48,15 @@ class FramedFace:
     ----------
     image : uint8 array of shape (height, width)
     box : (x, y, width, height) in the upright original picture
+    whole : bool
+        Whether the picture was taken as a ready-made crop.
     searched : bool
         Whether the frame was moved about to suit the gallery, which flatters strangers too.
     """
 
     image: np.ndarray
     box: tuple[int, int, int, int]
+    whole: bool = False
     searched: bool = False
 
 
@@ -124,7 +127,8 @@ class Framer:
 
     def _whole(self, picture: Picture) -> FramedFace:
         height, width = picture.shape
-        return FramedFace(fit_whole(picture.grey, self.framing.shape), (0, 0, width, height))
+        image = fit_whole(picture.grey, self.framing.shape)
+        return FramedFace(image, (0, 0, width, height), whole=True)
 
     @cached_property
     def _style(self) -> CropStyle | None:

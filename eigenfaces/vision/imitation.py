@@ -43,7 +43,8 @@ class CropStyle:
             stride = reach * self._shape[1]
             nearby = [
                 each.moved(stride * complex(across, down), 1 + reach * scale)
-                for each, across, down, scale in product(best, *[_NEIGHBOURS] * 3)
+                for each in best
+                for across, down, scale in product(_NEIGHBOURS, repeat=3)
             ]
             likeness = _thumbnails(cut_out(grey, nearby, self._shape)) @ self._thumbnails.T
             best = [nearby[index] for index in np.argsort(-likeness.max(axis=1))[:keep]]
