@@ -13,13 +13,15 @@ from eigenfaces.matching.results import Match
 from eigenfaces.recognizer import Recognizer
 from eigenfaces.video.results import Appearance, Sighting
 from eigenfaces.video.source import Frame
-from eigenfaces.video.voting import Vote, appearances_of, latest_answer
+from eigenfaces.video.voting import UNKNOWN, Answer, Vote, appearances_of, latest_answer
 from eigenfaces.vision.detection import Box, Detection
 from eigenfaces.vision.framing import PICTURE_SIDE, box_in_original
 
 _PATIENCE = 0.5  # seconds for which a lost face is waited for
 _INTERVAL = 0.2  # seconds between identifications of a face that looks the same
-_ALIKE = 0.9  # a face correlates with itself a frame later by more, and with another by less
+_ALIKE = 0.9  # a face correlates with itself a frame later by more, unless it moves fast
+_UNLIKE = 0.8  # and with another face by less, nearly always
+_NEAR = 2  # thresholds within which a miss is narrow
 _THUMBNAIL, _SLACK = 32, 4  # pixels: a face's side when compared, and how far it may be shifted
 
 
@@ -33,6 +35,7 @@ class _Track:
     match: Match
     matched_at: float
     votes: list[Vote] = field(default_factory=list)
+    answer: Answer = UNKNOWN
 
 
 class Tracker:
@@ -58,8 +61,8 @@ class Tracker:
         sightings = []
         for index, detection in enumerate(found):
             track = self._follow(followed.get(index), frame, picture, detection)
-            box = box_in_original(picture, detection)
-            sightings.append(Sighting(*latest_answer(track.votes), box))
+            track.answer = latest_answer(track.votes, track.answer)
+            sightings.append(Sighting(*track.answer, box_in_original(picture, detection)))
         for track in [t for t in self._tracks if frame.end - t.votes[-1].end > _PATIENCE]:
             self._settled[track.number] = appearances_of(track.votes)
             self._tracks.remove(track)
@@ -80,16 +83,15 @@ class Tracker:
             track = _Track(next(self._numbers), found.box, picture.grey, match, frame.start)
             self._tracks.append(track)
         else:
-            jumped = _likeness(track.grey, track.box, picture.grey, found.box) < _ALIKE
+            likeness = _likeness(track.grey, track.box, picture.grey, found.box)
             # A new or disputed answer is checked at once, so that one bad frame gets one vote.
             steady = len(track.votes) > 1 and track.votes[-1].answer == track.votes[-2].answer
-            if jumped or not steady or frame.start - track.matched_at >= _INTERVAL:
+            if likeness < _ALIKE or not steady or frame.start - track.matched_at >= _INTERVAL:
                 match = self._identify(picture, found)
-                cut = jumped and not self._same_person(track.match, match)
+                cut = self._is_cut(track.match, match, likeness)
                 track.match, track.matched_at = match, frame.start
             track.box, track.grey = found.box, picture.grey
-        answer, distance = (track.match.status, track.match.name), track.match.distance
-        track.votes.append(Vote(frame.number, frame.start, frame.end, answer, distance, cut))
+        track.votes.append(_vote(frame, track.match, cut))
         return track
 
     def _uses_whole(self, picture: Picture) -> bool:
@@ -107,10 +109,20 @@ class Tracker:
         faces = self._framer.faces(picture) if whole else [self._framer.align(picture, found)]
         return self._model.match(faces, top=1, threshold=self._threshold)[0]
 
-    def _same_person(self, before: Match, after: Match) -> bool:
+    def _is_cut(self, before: Match, after: Match, likeness: float) -> bool:
+        if likeness >= _ALIKE:
+            return False
         if before.name and after.name:
-            return before.name == after.name
-        return self._model.verify(before.face, after.face, detector="none").same
+            return before.name != after.name
+        if likeness < _UNLIKE:  # two badly framed faces may well verify as one person
+            return True
+        return not self._model.verify(before.face, after.face, detector="none").same
+
+
+def _vote(frame: Frame, match: Match, cut: bool) -> Vote:
+    near = match.candidates[0].name if match.distance < _NEAR * match.threshold else None
+    answer = match.status, match.name
+    return Vote(frame.number, frame.start, frame.end, answer, match.distance, near, cut)
 
 
 def _picture(pixels: np.ndarray) -> Picture:

@@ -20,19 +20,24 @@ _BLINK = 0.25  # seconds; a shot this short is a glitch
 _LAPSE = 1.0  # seconds that a name reaches into a nameless stretch of its shot, from each side
 
 Answer: TypeAlias = tuple[Status, str | None]
-_UNKNOWN: Answer = "unknown", None
+UNKNOWN: Answer = "unknown", None
 
 
 @dataclass(frozen=True, slots=True)
 class Vote:
-    """A frame's answer for a face. `cut` says that it may not be the face of the frame before."""
+    """A frame's answer for a face.
+
+    `near` is whom it matches or narrowly misses: enough to keep a name, but not to earn one.
+    `cut` says that it may not be the face of the frame before.
+    """
 
     frame: int
     start: float
     end: float
     answer: Answer
     distance: float
-    cut: bool = False
+    near: str | None
+    cut: bool
 
 
 @dataclass
@@ -49,11 +54,13 @@ class _Stay:
         return self.votes[-1].end - self.votes[0].start
 
 
-def latest_answer(votes: Sequence[Vote]) -> Answer:
-    """What the face is called now, by the recent votes of its shot."""
-    recent = []
+def latest_answer(votes: Sequence[Vote], previous: Answer = UNKNOWN) -> Answer:
+    """What the face is called now, by the recent votes of its shot and what it was called last."""
+    recent: list[Vote] = []
     for vote in reversed(votes):
         if vote.start < votes[-1].start - _WINDOW:
+            if _resembles(recent, previous[1]):  # a whole window has borne that name out
+                return previous
             break
         recent.append(vote)
         if vote.cut:
@@ -99,17 +106,23 @@ def _steadied(shot: Sequence[Vote]) -> list[_Stay]:
 def _majority(votes: Sequence[Vote]) -> Answer:
     """It takes more than half, so that a stranger's one lucky frame does not name them."""
     answer, count = Counter(vote.answer for vote in votes).most_common(1)[0]
-    return answer if 2 * count > len(votes) else _UNKNOWN
+    return answer if 2 * count > len(votes) else UNKNOWN
 
 
 def _forgive_lapses(stays: list[_Stay]) -> Iterator[_Stay]:
-    """Someone who looks away for a moment has not become a stranger."""
+    """Someone who looks away for a moment, or still looks most like themselves, is no stranger."""
     for index, stay in enumerate(stays):
         around = stays[max(index - 1, 0) : index] + stays[index + 1 : index + 2]
-        names = {each.name for each in around}
-        allowed = sum(min(each.length, _LAPSE) for each in around)
-        lapse = not stay.name and len(names) == 1 and all(names) and stay.length < allowed
-        yield _Stay(around[0].answer if lapse else stay.answer, list(stay.votes))
+        answer, names = stay.answer, {each.name for each in around}
+        if not stay.name and len(names) == 1 and all(names):
+            brief = stay.length < sum(min(each.length, _LAPSE) for each in around)
+            if brief or _resembles(stay.votes, around[0].name):
+                answer = around[0].answer
+        yield _Stay(answer, list(stay.votes))
+
+
+def _resembles(votes: Sequence[Vote], name: str | None) -> bool:
+    return name is not None and 2 * sum(vote.near == name for vote in votes) > len(votes)
 
 
 def _appearance(stay: _Stay) -> Appearance:

@@ -1,6 +1,6 @@
 """From votes to appearances, on votes written out: a letter a frame, ten frames a second.
 
-A capital is that person, `?` is unknown, `x` is not a face, and `|` is a cut.
+A capital is that person, `?` is unknown, `a` narrowly misses A, `x` is not a face, `|` is a cut.
 """
 
 import pytest
@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from eigenfaces.video.voting import Vote, appearances_of, latest_answer
 
-ANSWERS = {"?": ("unknown", None), "x": ("not_a_face", None)}
+ANSWERS = {"?": ("unknown", None), "a": ("unknown", None), "x": ("not_a_face", None)}
 
 
 def votes_of(text):
@@ -18,7 +18,9 @@ def votes_of(text):
         for index, letter in enumerate(shot):
             frame, answer = len(votes), ANSWERS.get(letter, ("known", letter))
             distance = 0.1 if answer[1] else 0.9
-            votes.append(Vote(frame, frame / 10, (frame + 1) / 10, answer, distance, not index))
+            near = "A" if letter == "a" else answer[1]
+            start, end = frame / 10, (frame + 1) / 10
+            votes.append(Vote(frame, start, end, answer, distance, near, cut=not index))
     return votes
 
 
@@ -40,6 +42,9 @@ CASES = {
     "flicker is pooled": ("A|?|A|A|?|A|A|A|?|A", [("A", 10)]),
     "looking away for a moment": ("A" * 20 + "?" * 15 + "A" * 20, [("A", 55)]),
     "turning to leave": ("A" * 20 + "?" * 8, [("A", 28)]),
+    "narrow misses keep a name": ("A" * 10 + "a" * 50, [("A", 60)]),
+    "but do not earn one": ("aAaaaaaAaaaaaaAaaa", [("unknown", 18)]),
+    "or carry one over a cut": ("A" * 10 + "|" + "a" * 20, [("A", 10), ("unknown", 20)]),
     "a dissolve to a stranger": ("A" * 20 + "?" * 30, [("A", 20), ("unknown", 30)]),
     "a dissolve to someone else": ("A" * 20 + "B" * 20, [("A", 20), ("B", 20)]),
     "not a face": ("xxxx?xxx", [("not_a_face", 8)]),
@@ -53,10 +58,22 @@ def test_appearances(text, expected):
 
 
 @pytest.mark.parametrize(
-    ("text", "name"), [("AAAAB", "A"), ("AAAA|B", "B"), ("AAAA|?", None), ("A" * 50 + "B" * 6, "B")]
+    ("text", "name"),
+    [
+        ("AAAAB", "A"),
+        ("AAAA|B", "B"),
+        ("A" * 20 + "|a", None),
+        ("A" * 20 + "B" * 6, "B"),
+        ("A" * 10 + "a" * 30, "A"),
+        ("A" * 10 + "?" * 30, None),
+        ("A" + "a" * 30, None),
+    ],
 )
 def test_the_live_name_follows_the_last_second_of_the_shot(text, name):
-    assert latest_answer(votes_of(text))[1] == name
+    votes, answer = votes_of(text), ANSWERS["?"]
+    for count in range(1, len(votes) + 1):
+        answer = latest_answer(votes[:count], answer)
+    assert answer[1] == name
 
 
 def test_the_distance_is_that_of_the_winning_votes():
@@ -65,7 +82,7 @@ def test_the_distance_is_that_of_the_winning_votes():
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.lists(st.tuples(st.sampled_from("AB?x|"), st.integers(1, 15)), max_size=12))
+@given(st.lists(st.tuples(st.sampled_from("ABa?x|"), st.integers(1, 15)), max_size=12))
 def test_every_frame_is_in_one_appearance_and_every_name_had_a_vote(runs):
     votes = votes_of("".join(letter * length for letter, length in runs))
     found = appearances_of(votes)

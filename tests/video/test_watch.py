@@ -289,7 +289,10 @@ def test_the_command_prints_a_table_or_csv(saved, clip, tmp_path):
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
 def test_ctrl_c_keeps_the_results_and_the_output(saved, tmp_path):
-    video = film(tmp_path / "v.avi", shot(1, 1) * 2000)
+    frame = np.array(shot(1, 1)[0])
+    # Noise makes frames large, so that the output soon shows how far the work has come.
+    frame[:, 160:] = np.random.default_rng(0).integers(0, 256, (176, 160))
+    video = film(tmp_path / "v.avi", [frame] * 600)
     options = ["--model", saved, "--json", "--output", tmp_path / "out.avi"]
     with subprocess.Popen(
         [sys.executable, "-m", "eigenfaces", "watch", video, *options],
@@ -304,7 +307,7 @@ def test_ctrl_c_keeps_the_results_and_the_output(saved, tmp_path):
         result = json.loads(process.communicate(timeout=60)[0])
     assert (process.returncode, result["ending"]) == (130, "interrupted")
     assert [each["name"] for each in result["appearances"]] == ["Ada"]
-    assert result["frames"] <= len(frames_in(tmp_path / "out.avi")) < 2000
+    assert result["frames"] <= len(frames_in(tmp_path / "out.avi")) < 600
 
 
 def test_a_camera_that_will_not_open_is_reported(model, camera):
