@@ -10,12 +10,13 @@ from eigenfaces.errors import EigenfacesError, InputError
 from eigenfaces.web.guard import add_safety_headers, refuse_other_sites
 from eigenfaces.web.live_model import LiveModel
 from eigenfaces.web.routes import api
+from eigenfaces.web.workers import Workers
 
 UPLOAD_LIMIT = 100_000_000  # bytes in a request: room for a 200-megapixel JPEG
 _MOST_PHOTOS = 1000
 
 
-def create_app(model: LiveModel, figures: Path | None = None) -> Flask:
+def create_app(model: LiveModel, workers: Workers, figures: Path | None = None) -> Flask:
     """Make the application. `figures` is a folder to draw again when a person is removed."""
     # Windows may have these registered as plain text, which a browser refuses to run.
     mimetypes.add_type("text/javascript", ".js")
@@ -23,6 +24,7 @@ def create_app(model: LiveModel, figures: Path | None = None) -> Flask:
     app = Flask(__name__)
     app.config.update(
         MODEL=model,
+        WORKERS=workers,
         FIGURES=figures,
         MAX_CONTENT_LENGTH=UPLOAD_LIMIT,
         MAX_FORM_PARTS=_MOST_PHOTOS + 1,

@@ -14,6 +14,7 @@ from eigenfaces.progress import Progress
 from eigenfaces.recognizer import Recognizer
 from eigenfaces.web import arguments, pictures
 from eigenfaces.web.live_model import LiveModel
+from eigenfaces.web.workers import Workers
 
 api = Blueprint("api", __name__, url_prefix="/api")
 _MOST_CANDIDATES = 100
@@ -31,7 +32,7 @@ def status() -> dict[str, Any]:
         "model": printable(live.path),
         "version": version,
         "error": error,
-        "work": live.work,
+        "work": _workers().progress,
         "upload_limit": request.max_content_length,
     }
 
@@ -65,7 +66,7 @@ def recognize() -> tuple[dict[str, Any], int]:
     photo, label = arguments.photo()
     model = _model()
     try:
-        matches = model.recognize(photo, top=top, label=label)
+        matches = _workers().read(lambda: model.recognize(photo, top=top, label=label))
     except ImageError as error:
         return {"path": label, "error": str(error), "faces": []}, 400
     faces = [match.to_dict() for match in matches]
@@ -78,7 +79,8 @@ def recognize() -> tuple[dict[str, Any], int]:
 @api.post("/preview")
 def preview() -> dict[str, Any]:
     """A photo as the recogniser sees it, since browsers cannot show PGM, TIFF or HEIC."""
-    return pictures.preview(*arguments.photo())
+    photo, label = arguments.photo()
+    return _workers().read(lambda: pictures.preview(photo, label))
 
 
 @api.post("/enroll")
@@ -91,7 +93,7 @@ def enroll() -> dict[str, Any]:
         done = enroll_into(live.path, name, photos, labels=labels, create=True, progress=progress)
         return done.to_dict()
 
-    return live.change(work)
+    return _workers().change(work)
 
 
 @api.post("/remove")
@@ -109,7 +111,7 @@ def remove() -> dict[str, Any]:
             save_figures(model, figures)
         return model.info()
 
-    return live.change(work)
+    return _workers().change(work)
 
 
 @api.get("/faces/<int:index>.png")
@@ -148,6 +150,10 @@ def mix() -> Response:
 
 def _live() -> LiveModel:
     return current_app.config["MODEL"]
+
+
+def _workers() -> Workers:
+    return current_app.config["WORKERS"]
 
 
 def _model() -> Recognizer:

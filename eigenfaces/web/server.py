@@ -11,10 +11,11 @@ from waitress import create_server
 
 from eigenfaces.errors import InputError
 from eigenfaces.web.app import UPLOAD_LIMIT, create_app
-from eigenfaces.web.live_model import MOST_CHANGES, LiveModel
+from eigenfaces.web.live_model import LiveModel
+from eigenfaces.web.workers import MOST_CHANGES, Workers
 
 _HOST = "127.0.0.1"
-_READERS = 4  # threads that are left for recognition, however many changes wait
+_SPARE_THREADS = 8  # left for recognition, however many changes wait
 
 
 def serve(model_path: Path, port: int, *, figures: Path, ready: Callable[[str], None]) -> None:
@@ -27,14 +28,15 @@ def serve(model_path: Path, port: int, *, figures: Path, ready: Callable[[str], 
     InputError
         If the port cannot be had.
     """
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # thumbnails come in bursts
-    with closing(LiveModel(model_path)) as model, _listen(port) as listener:
-        if model.version():
-            model.snapshot()
+    logging.getLogger("waitress").setLevel(logging.ERROR)  # it warns of every burst of thumbnails
+    model = LiveModel(model_path)
+    if model.version():
+        model.snapshot()
+    with closing(Workers()) as workers, _listen(port) as listener:
         server = create_server(
-            create_app(model, figures),
+            create_app(model, workers, figures),
             sockets=[listener],
-            threads=MOST_CHANGES + _READERS,
+            threads=MOST_CHANGES + _SPARE_THREADS,
             # Waitress takes in a whole request before the application can refuse it in words.
             max_request_body_size=2 * UPLOAD_LIMIT,
         )

@@ -22,7 +22,7 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.test import encode_multipart
 
 import eigenfaces
-from scripts.benchmarks.common import ORL, ORL_SHAPE, duration, orl_variations, print_table, verdict
+from benchmarks.common import ORL, ORL_SHAPE, duration, orl_variations, print_table, verdict
 
 CLIENTS = 8
 MOST_GROWTH = 0.1  # of memory, from the second quarter of the run to the last

@@ -13,6 +13,7 @@ from helpers import copy_orl, scene
 import eigenfaces
 from eigenfaces.web.app import create_app
 from eigenfaces.web.live_model import LiveModel
+from eigenfaces.web.workers import Workers
 
 QUIET_CHROMIUM = [
     "--disable-gpu",
@@ -39,8 +40,9 @@ def model_path(twelve_people, tmp_path):
 
 @pytest.fixture
 def client(model_path):
-    with closing(LiveModel(model_path)) as model:
-        yield create_app(model, model_path.with_name("figures")).test_client()
+    with closing(Workers()) as workers:
+        figures = model_path.with_name("figures")
+        yield create_app(LiveModel(model_path), workers, figures).test_client()
 
 
 @pytest.fixture

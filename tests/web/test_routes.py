@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 
 import eigenfaces
 from eigenfaces import storage
-from eigenfaces.web import live_model, routes
+from eigenfaces.web import live_model, routes, workers
 
 
 def orl_upload(person, photo):
@@ -191,6 +191,13 @@ def test_recognition_and_progress_answer_during_an_enrolment(client, monkeypatch
     assert (face["name"], work["task"]) == ("s1", "Fitting")
     assert enrolment.result().json["added"] == 1
     assert client.get("/api/status").json["work"] is None
+
+
+def test_a_change_beyond_the_queue_is_refused_and_later_ones_are_taken(client, monkeypatch):
+    monkeypatch.setattr(workers, "MOST_CHANGES", 1)
+    pool = client.application.config["WORKERS"] = workers.Workers()
+    assert pool.change(lambda _: enroll(client, "Ada", orl_upload(20, 1))).status_code == 429
+    assert enroll(client, "Ada", orl_upload(20, 1)).status_code == 200
 
 
 @pytest.mark.parametrize("has_model", [True, False])

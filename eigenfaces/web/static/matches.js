@@ -25,7 +25,7 @@ export function boxes(faces, [height, width]) {
 
 export function cards(faces) {
   if (!faces.length) {
-    return [message("", "No face was found. It should look at the camera, and be well lit.")];
+    return [message("", "No face was found. Well-lit faces that look at the camera work best.")];
   }
   return faces.map((face, index) => card(face, faces.length > 1 && `${index + 1}`));
 }
