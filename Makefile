@@ -65,7 +65,8 @@ $(MODEL): | $(VENV)/installed-web
 
 # An empty file records each install, which is redone when pyproject.toml is newer.
 $(VENV)/installed-%: pyproject.toml | $(VENV)/pyvenv.cfg
-	$(RUN) -m pip install --quiet --disable-pip-version-check -e ".$(filter-out [core],[$*])"
+	$(info Installing into $(VENV). The first time takes a minute or two.)
+	$(RUN) -m pip install --quiet $(PIP_ARGS) -e ".$(filter-out [core],[$*])"
 	@$(RUN) -c "import pathlib; pathlib.Path('$@').touch()"
 
 $(VENV)/pyvenv.cfg:

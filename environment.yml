@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - click>=8.2
-  - filelock>=3.13
+  - filelock>=3.15.4
   - matplotlib-base>=3.8
   - numpy>=1.26
   - pillow>=11.3
