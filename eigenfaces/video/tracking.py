@@ -18,7 +18,7 @@ from eigenfaces.vision.detection import Box, Detection
 from eigenfaces.vision.framing import PICTURE_SIDE, box_in_original
 
 _PATIENCE = 0.5  # seconds for which a lost face is waited for
-_INTERVAL = 0.2  # seconds between identifications of a face that looks the same
+_INTERVAL = 0.5  # seconds between identifications of a face, at most
 _ALIKE = 0.9  # a face correlates with itself a frame later by more, unless it moves fast
 _UNLIKE = 0.8  # and with another face by less, nearly always
 _NEAR = 2  # thresholds within which a miss is narrow
@@ -27,15 +27,22 @@ _THUMBNAIL, _SLACK = 32, 4  # pixels: a face's side when compared, and how far i
 
 @dataclass(eq=False)
 class _Track:
-    """One face: where and how it was last seen, its last match and when, and all its votes."""
+    """One face: where and how it was last seen, its last match, and all its votes."""
 
     number: int
     box: Box
     grey: np.ndarray
     match: Match
-    matched_at: float
+    since: float  # when the matches began to agree
+    due: float = 0  # when to identify it again
     votes: list[Vote] = field(default_factory=list)
     answer: Answer = UNKNOWN
+
+    def take(self, match: Match, time: float, cut: bool) -> None:
+        """Check a new answer at once, so that one bad frame gets one vote, then ever less often."""
+        if cut or match.name != self.match.name:
+            self.since = time
+        self.match, self.due = match, time + min(3 * (time - self.since), _INTERVAL)
 
 
 class Tracker:
@@ -84,12 +91,10 @@ class Tracker:
             self._tracks.append(track)
         else:
             likeness = _likeness(track.grey, track.box, picture.grey, found.box)
-            # A new or disputed answer is checked at once, so that one bad frame gets one vote.
-            steady = len(track.votes) > 1 and track.votes[-1].answer == track.votes[-2].answer
-            if likeness < _ALIKE or not steady or frame.start - track.matched_at >= _INTERVAL:
+            if likeness < _ALIKE or frame.start >= track.due:
                 match = self._identify(picture, found)
                 cut = self._is_cut(track.match, match, likeness)
-                track.match, track.matched_at = match, frame.start
+                track.take(match, frame.start, cut)
             track.box, track.grey = found.box, picture.grey
         track.votes.append(_vote(frame, track.match, cut))
         return track

@@ -151,7 +151,7 @@ def test_a_steady_face_is_identified_on_only_some_frames(model, tmp_path, monkey
     monkeypatch.setattr(eigenfaces.Recognizer, "match", counting)
     viewing = watch(model, film(tmp_path / "v.avi", shot(25, 1), fps=25))
     assert spans(viewing) == [("Ada", 0, 24)]
-    assert 4 <= len(calls) <= 8
+    assert 3 <= len(calls) <= 6
 
 
 def test_frames_of_the_size_of_the_crops_are_used_whole(model, tmp_path):
