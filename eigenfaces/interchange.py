@@ -18,13 +18,12 @@ from eigenfaces.model import Model
 from eigenfaces.recipes import Settings
 from eigenfaces.recognizer import Recognizer
 from eigenfaces.subspace.pca import Subspace
-from eigenfaces.vision.faceness import Faceness
+from eigenfaces.vision.faceness import MOST_SKETCHED, Faceness
 from eigenfaces.vision.features import pixel_features
 from eigenfaces.vision.framing import Framing, check_shape
 
 _ROUND_OFF = 1e-11  # of the largest eigenvalue; a smaller one belongs to no real direction
-_FACENESS_SAMPLE = 500
-_FACENESS_FLOOR = 0.01  # OpenCV takes anything for a face, so refuse only blanks and noise
+_FACENESS_FLOOR = -1.0  # to give OpenCV's answers, take anything for a face, as it does
 
 
 def export_opencv(model: Model, path: str | os.PathLike[str]) -> None:
@@ -105,7 +104,7 @@ def import_opencv(
     names = sorted(name_of.values(), key=natural_key)
     numbers = {name: number for number, name in enumerate(names)}
     people = np.array([numbers[name_of[label]] for label in stored.labels.tolist()], np.int32)
-    sample = stored.projections[:, :: math.ceil(len(people) / _FACENESS_SAMPLE)]
+    sample = stored.projections[:, :: math.ceil(len(people) / MOST_SKETCHED)]
     rebuilt = np.rint(space.reconstruct(sample)).clip(0, 255).astype(np.uint8)
     if stored.threshold == math.inf:
         notify(f"{path} has no threshold, so every stranger gets a name unless you give one")

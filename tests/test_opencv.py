@@ -301,7 +301,7 @@ def test_an_imported_model_explains_but_cannot_change(tmp_path):
     (match,) = model.recognize(face)
     assert match.name == "b"
     assert np.abs(model.explain(match).neighbours[0] - face.astype(float)).mean() < 15
-    assert model.recognize(np.zeros_like(face))[0].status == "not_a_face"
+    assert model.recognize(np.zeros_like(face))[0].status == "unknown"
     for change in (lambda: model.enroll("e", face), lambda: model.remove("a")):
         with pytest.raises(ModelError, match="imported without its faces"):
             change()
