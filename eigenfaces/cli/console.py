@@ -7,7 +7,7 @@ import sys
 import time
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 from eigenfaces.errors import Notice
@@ -49,7 +49,10 @@ def error(message: str) -> None:
 
 def print_json(value: Any) -> None:
     """Print one line of strict JSON."""
-    print(json.dumps(value, allow_nan=False), flush=True)
+    text = json.dumps(value, allow_nan=False, ensure_ascii=False)
+    with suppress(UnicodeError):  # under an ASCII locale, a UTF-8 path arrives as surrogates
+        text = text.encode("utf-8", "surrogateescape").decode("utf-8", "surrogateescape")
+    print(json.dumps(json.loads(text)), flush=True)
 
 
 def print_csv(row: Iterable[object]) -> None:

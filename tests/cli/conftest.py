@@ -1,0 +1,54 @@
+"""The command line, run in this process, in a folder with a dozen people and their model."""
+
+import json
+import shutil
+import warnings
+from dataclasses import dataclass
+
+import pytest
+from helpers import copy_orl
+
+import eigenfaces
+from eigenfaces.cli import main
+
+
+@dataclass
+class Outcome:
+    code: int
+    out: str
+    err: str
+
+    @property
+    def lines(self):
+        """Each line of stdout as strict JSON."""
+        return [json.loads(line, parse_constant=pytest.fail) for line in self.out.splitlines()]
+
+
+@pytest.fixture(scope="session")
+def people(tmp_path_factory):
+    return copy_orl(tmp_path_factory.mktemp("people"), range(1, 13), range(1, 5))
+
+
+@pytest.fixture(scope="session")
+def trained(people, tmp_path_factory):
+    path = tmp_path_factory.mktemp("trained") / "eigenfaces.npz"
+    eigenfaces.train(people).save(path)
+    return path
+
+
+@pytest.fixture
+def model(trained, tmp_path):
+    """A copy of the model, where commands run in `tmp_path` look by default."""
+    return shutil.copytree(trained.parent, tmp_path / "models") / trained.name
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with warnings.catch_warnings(), pytest.raises(SystemExit) as stopped:
+            main(arguments=[str(argument) for argument in arguments])
+        return Outcome(stopped.value.code, *capsys.readouterr())
+
+    return run
