@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import stat
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -17,6 +18,7 @@ FORMAT_VERSION = 1
 _VERSION = "eigenfaces_format"
 _HEADER_BYTES = 4096
 _MOST_INFLATION = 20  # we never compress, but someone may have done so since
+_PATIENCE = 5  # seconds of waiting for a lock before saying so
 
 
 class ModelFile:
@@ -35,7 +37,11 @@ class ModelFile:
 
     def read(self, name: str, kinds: str, shape: tuple[int | None, ...]) -> np.ndarray:
         """Read a read-only array of these dtype kinds and this shape, where None is any length."""
-        content = self._archive.read(f"{name}.npy")
+        entry = self._archive.getinfo(f"{name}.npy")
+        if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError(f"{name} is not stored as NumPy stores arrays")
+        with self._archive.open(entry) as member:
+            content = member.read(entry.file_size)  # with no limit, it inflates past its claim
         header = io.BytesIO(content[:_HEADER_BYTES])
         np.lib.format.read_magic(header)
         found, by_column, dtype = np.lib.format.read_array_header_1_0(header)
@@ -105,14 +111,12 @@ def write_arrays(path: Path, arrays: Mapping[str, np.ndarray]) -> None:
 def check_replaceable(path: Path) -> None:
     """Refuse a path that holds anything but a model, so that a slip cannot destroy a file."""
     try:
-        with open(path, "rb") as file:
-            head = file.read(64)
+        replaceable = _is_model_or_empty(path)
     except FileNotFoundError:
         return
     except (OSError, ValueError) as error:
         raise _unwritable(path, error) from error
-    # The version comes first in the archive, so even a model that was cut off is known by it.
-    if head and not (head.startswith(b"PK") and f"{_VERSION}.npy".encode() in head):
+    if not replaceable:
         raise ModelError(
             f"{path} exists and is not an eigenfaces model, so it was left alone; "
             "choose another path, or move that file away"
@@ -129,7 +133,7 @@ def locked(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
         real.parent.mkdir(parents=True, exist_ok=True)
         try:
-            lock.acquire(timeout=5)
+            lock.acquire(timeout=_PATIENCE)
         except Timeout:
             notify(f"waiting for another program to finish changing {path}")
             lock.acquire()
@@ -139,6 +143,15 @@ def locked(path: str | os.PathLike[str]) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def _is_model_or_empty(path: Path) -> bool:
+    if not stat.S_ISREG(os.stat(path).st_mode):  # a device may read as empty, and a pipe may hang
+        return False
+    with open(path, "rb") as file:
+        head = file.read(64)
+    # The version comes first in the archive, so even a model that was cut off is known by it.
+    return not head or (head.startswith(b"PK") and f"{_VERSION}.npy".encode() in head)
 
 
 def _check_version(path: Path, version: int) -> None:
