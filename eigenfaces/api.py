@@ -67,6 +67,8 @@ def train(
         source = load_faces(source, shape=shape, detector=detector, progress=progress)
     elif shape not in (None, source.shape) or detector not in ("auto", source.framing.detector):
         raise InputError("loaded faces are already framed; give shape and detector to load_faces")
+    else:  # the caller may have renamed them, and a name that is not clean would not load again
+        source = replace(source, labels=[clean_name(label) for label in source.labels])
     if recipe is None and not source.framing.from_crops:
         settings = replace(settings, recipe="robust")
     return Recognizer.of(fit_model(source, settings, progress))

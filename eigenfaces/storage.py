@@ -57,7 +57,7 @@ def write_model(model: Model, path: str | os.PathLike[str]) -> None:
     if not model.matches_eigenfaces:
         arrays |= {"feature_mean": model.projection.mean, "axes": model.projection.axes}
     if model.has_faces:
-        paths = [path.as_posix() for path in model.faces.paths]
+        paths = [Path(each).as_posix() for each in model.faces.paths]
         arrays |= {"paths": _encode(paths), "faces": model.faces.images}
     write_arrays(Path(path), arrays)
 

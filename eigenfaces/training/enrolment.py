@@ -31,6 +31,8 @@ def screen(
         cause = new.skipped[0].reason if new.skipped else "there are no photos"
         raise NoFaceError(f"nobody was enrolled: {cause}; give a clear photo of {name}")
     new = _unseen(enrolled, new)
+    for index in np.flatnonzero(~model.faceness.accepts(new.images)):
+        notify(f"{new.paths[index]} does not look like a face; it was enrolled, but check it")
     return new, None if name in model.names else _double_of(model, new)
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 from eigenfaces.errors import InputError, notify
 from eigenfaces.faces import Faces
+from eigenfaces.matching.calibration import Calibration
 from eigenfaces.matching.gallery import Gallery
 from eigenfaces.matching.projection import Projection, precision_for
 from eigenfaces.model import Model, weigh
@@ -15,7 +17,7 @@ from eigenfaces.recipes import RECIPES, Settings
 from eigenfaces.subspace.pca import Subspace, fit_pca, fit_pca_from_gram
 from eigenfaces.training import background
 from eigenfaces.training.learner import Fit, Learner
-from eigenfaces.training.sampling import N_FOLDS, Roster
+from eigenfaces.training.sampling import MOST_FITTED, N_FOLDS, Roster
 from eigenfaces.training.trials import Fold, calibrate
 from eigenfaces.vision.faceness import MOST_SKETCHED, Faceness
 from eigenfaces.vision.features import pixel_features
@@ -27,7 +29,7 @@ def fit_model(faces: Faces, settings: Settings, progress: Progress = silent) -> 
     people = number_people(faces.labels, names)
     images, roster = _with_background(faces, people)
     borrows = len(names) < recipe.fewest_people
-    sample = roster.balanced(roster.enrolled | borrows)
+    sample = roster.balanced(roster.enrolled | borrows, MOST_FITTED)
     own_sample = faces.images[sample[sample < len(faces)]]
 
     progress("Fitting", 0, N_FOLDS + 1)
@@ -52,6 +54,8 @@ def fit_model(faces: Faces, settings: Settings, progress: Progress = silent) -> 
         weights[:, others], beyond = np.split(weighed, [len(variances)])
     folds = _folds(fits, learner.gram, sample, others, beyond)
     calibration = calibrate(folds, roster, settings, from_crops=faces.framing.from_crops)
+    if (settings.metric == "cosine" and len(variances) == 1) or np.isinf(calibration.threshold):
+        calibration = _naming_nobody(calibration)
 
     if len(own_sample) < len(faces):
         notify(
@@ -88,7 +92,7 @@ def _with_background(faces: Faces, people: np.ndarray) -> tuple[np.ndarray, Rost
         )
     _report_shared_photos(faces, fingerprints)
     roster = Roster.of(people, fingerprints)
-    if len(np.unique(people[roster.unique])) >= background.FEWEST_PEOPLE:
+    if len(np.unique(people[roster.undisputed])) >= background.FEWEST_PEOPLE:
         return faces.images, roster
     borrowed = background.background_for(faces)
     images = np.concatenate([faces.images, borrowed.reshape(-1, *faces.shape)])
@@ -104,6 +108,16 @@ def _report_shared_photos(faces: Faces, fingerprints: list[bytes]) -> None:
                 f"{faces.paths[first]} ({faces.labels[first]}) and {faces.paths[index]} "
                 f"({faces.labels[index]}) are the same photo under two names; remove the wrong one"
             )
+
+
+def _naming_nobody(calibration: Calibration) -> Calibration:
+    """Along one axis, every cosine distance is 0 or 2, and half of all strangers come to 0."""
+    notify(
+        "there are too few components to tell strangers from enrolled people, so nobody will be "
+        "named; keep more components, add photos, or use the euclidean metric"
+    )
+    refused = None if calibration.refused is None else 1.0
+    return replace(calibration, threshold=0.0, verify_threshold=0.0, refused=refused)
 
 
 def _fit_eigenfaces(images: np.ndarray, learner: Learner, settings: Settings) -> Subspace:

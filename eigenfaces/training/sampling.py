@@ -6,6 +6,7 @@ gives the model that training from scratch would.
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import groupby
 
 import numpy as np
 
@@ -23,26 +24,31 @@ class Roster:
     people : int array
         Enrolled people are numbered from 0, and background people after them.
     turns : int array
-        A shuffled 0, 1, 2, ... within each person.
-    unique : bool array
-        Whether no other face has the same pixels. A twin would make any trial trivial.
+        A shuffled 0, 1, 2, ... within each person. Copies of a photo share a turn, so that they
+        are held out together: one left in the gallery would make the trial trivial.
+    undisputed : bool array
+        Whether nobody else has a face with the same pixels.
     n_enrolled : int
     """
 
     people: np.ndarray
     turns: np.ndarray
-    unique: np.ndarray
+    undisputed: np.ndarray
     n_enrolled: int
 
     @classmethod
     def of(cls, people: np.ndarray, fingerprints: list[bytes]) -> "Roster":
         """The roster of enrolled faces."""
-        order = np.lexsort((np.array(fingerprints), people))
-        turns = np.empty_like(people)
-        turns[order] = np.arange(len(people)) - np.searchsorted(people[order], people[order])
-        copies = Counter(fingerprints)
-        unique = np.array([copies[fingerprint] == 1 for fingerprint in fingerprints])
-        return cls(people, turns, unique, int(people.max()) + 1)
+        faces = list(zip(people.tolist(), fingerprints, strict=True))
+        turn_of = {
+            face: turn
+            for _, own in groupby(sorted(set(faces)), key=lambda face: face[0])
+            for turn, face in enumerate(own)
+        }
+        owners = Counter(fingerprint for _, fingerprint in turn_of)
+        turns = np.array([turn_of[face] for face in faces])
+        undisputed = np.array([owners[fingerprint] == 1 for fingerprint in fingerprints])
+        return cls(people, turns, undisputed, int(people.max()) + 1)
 
     def with_background(self, n_people: int, n_photos: int) -> "Roster":
         """Add background people, whose faces follow the others, person by person."""
@@ -50,7 +56,7 @@ class Roster:
         return Roster(
             np.concatenate([self.people, people + self.n_enrolled]),
             np.concatenate([self.turns, turns]),
-            np.concatenate([self.unique, np.ones(len(people), bool)]),
+            np.concatenate([self.undisputed, np.ones(len(people), bool)]),
             self.n_enrolled,
         )
 
@@ -59,7 +65,7 @@ class Roster:
         """Whether each face belongs in the gallery."""
         return self.people < self.n_enrolled
 
-    def balanced(self, among: np.ndarray, most: int = MOST_FITTED) -> np.ndarray:
+    def balanced(self, among: np.ndarray, most: int) -> np.ndarray:
         """Indices of at most `most` of the faces in a mask, shared evenly between people."""
         indices = np.flatnonzero(among)
         if len(indices) <= most:
@@ -76,5 +82,5 @@ class Roster:
         """
         strangers = self.people % N_FOLDS == number
         held = (self.people + 1 + self.turns % (N_FOLDS - 1)) % N_FOLDS == number
-        can_spare = np.bincount(self.people)[self.people] > 1
-        return strangers, held & can_spare & self.unique & self.enrolled
+        can_spare = np.bincount(self.people, weights=self.turns)[self.people] > 0
+        return strangers, held & can_spare & self.undisputed & self.enrolled

@@ -70,7 +70,7 @@ class _Trials:
             (roster.enrolled, self.own_strangers, self.own_pairs),
             (~roster.enrolled, self.background_strangers, self.background_pairs),
         ):
-            probes = roster.balanced(left_out & origin & roster.unique, _MOST_PROBES)
+            probes = roster.balanced(left_out & origin & roster.undisputed, _MOST_PROBES)
             if len(probes) and enrolled.any():
                 distances = self._gallery(fold, enrolled).nearest(fold.weights[:, probes])[1]
                 strangers.add(distances[:, 0], roster.people[probes])
