@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from eigenfaces.cores import in_threads
 from eigenfaces.errors import ImageError
 from eigenfaces.matching.results import Match
-from eigenfaces.progress import in_threads
 from eigenfaces.recognizer import Recognizer
 
 
@@ -36,4 +36,4 @@ def recognize_all(
         except ImageError as error:
             return PhotoResult(path, [], str(error))
 
-    return in_threads(recognize, paths) if len(paths) > 1 else map(recognize, paths)
+    return in_threads(recognize, paths)

@@ -10,11 +10,12 @@ from typing import TypeAlias, cast
 
 import numpy as np
 
+from eigenfaces.cores import in_threads
 from eigenfaces.errors import ImageError, InputError, notify
 from eigenfaces.faces import Faces, Skipped
 from eigenfaces.io.collections import find_images, list_photos
 from eigenfaces.io.images import ImageSource, Picture, read_image
-from eigenfaces.progress import Progress, in_threads, silent
+from eigenfaces.progress import Progress, silent
 from eigenfaces.vision.alignment import PHOTO_SHAPE
 from eigenfaces.vision.crops import are_crops
 from eigenfaces.vision.detection import get_detector

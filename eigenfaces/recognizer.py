@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import fields
 from functools import cached_property
 from numbers import Integral, Real
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from eigenfaces.cores import one_blas_thread
 from eigenfaces.errors import InputError, NoFaceError
 from eigenfaces.io.arrays import to_uint8
 from eigenfaces.io.images import ImageSource, read_image
@@ -29,6 +31,7 @@ from eigenfaces.recipes import RECIPES
 from eigenfaces.storage import write_model
 from eigenfaces.vision.framing import PICTURE_SIDE, FramedFace, Framer, check_detector
 
+_MANY_FACES = 32  # enough to make the products worth sharing between cores
 _MOST_IMITATED = 1000  # crops that a face from a photo is compared with, to frame it
 
 
@@ -75,7 +78,8 @@ class Recognizer(Model):
             What errors call a photo that is not a file.
         """
         picture = read_image(photo, max_side=PICTURE_SIDE, label=label)
-        return self.match(self.framer(detector).faces(picture), top=top, threshold=threshold)
+        with one_blas_thread:
+            return self.match(self.framer(detector).faces(picture), top=top, threshold=threshold)
 
     def identify(
         self, matrix: ArrayLike, *, top: int = 3, threshold: float | None = None
@@ -109,9 +113,10 @@ class Recognizer(Model):
         """Identify faces that `framer()` cut from a picture."""
         _check_options(top, threshold)
         images = np.array([face.image for face in faces], np.uint8).reshape(-1, *self.shape)
-        indices, distances = self.gallery.nearest(self.weigh(images), top)
+        with one_blas_thread if len(faces) < _MANY_FACES else nullcontext():
+            indices, distances = self.gallery.nearest(self.weigh(images), top)
+            are_faces = self.faceness.accepts(images)
         nearest = self.gallery.people[indices].tolist(), distances.tolist(), indices.tolist()
-        are_faces = self.faceness.accepts(images)
         matches = []
         for face, is_face, *found in zip(faces, are_faces, *nearest, strict=True):
             candidates = tuple(

@@ -20,7 +20,9 @@ def describe(model: "Recognizer", *, list_people: bool = True) -> None:
     if list_people:
         _list_people(info["names"], info["counts"])
     say(f"Recipe      {info['recipe']}, {info['metric']} distance")
-    say(f"Eigenfaces  {info['components']}, holding {info['variance']:.1%} of the variance")
+    # OpenCV's file does not say how much variance its components left out.
+    share = f", holding {info['variance']:.1%} of the variance" if model.has_faces else ""
+    say(f"Eigenfaces  {info['components']}{share}")
     if model.n_fitted < info["faces"]:
         say(f"Fitted to   {model.n_fitted:,} of the faces; the others are only projected")
     if calibration.accuracy is not None:

@@ -5,12 +5,11 @@ from collections.abc import Callable
 from contextlib import ExitStack
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
+from eigenfaces.cores import one_blas_thread
 from eigenfaces.errors import EigenfacesError
+from eigenfaces.io.opencv_log import opencv_silenced
 from eigenfaces.progress import Progress, silent
 from eigenfaces.recognizer import Recognizer
-from eigenfaces.video.backend import quietly
 from eigenfaces.video.results import Ending, Sighting, Viewing
 from eigenfaces.video.source import Camera, open_source
 from eigenfaces.video.tracking import Tracker
@@ -55,9 +54,9 @@ def watch(
     ending: Ending = "finished"
     try:
         with ExitStack() as stack:
-            stack.enter_context(quietly())
+            stack.enter_context(opencv_silenced())
             # One face is too little work to share, and idle BLAS threads would slow the detector.
-            stack.enter_context(threadpool_limits(1, user_api="blas"))
+            stack.enter_context(one_blas_thread)
             video, writer = open_source(source), None
             stack.callback(video.close)
             if output is not None:

@@ -29,7 +29,7 @@ class Faceness:
     Attributes
     ----------
     components : float32 array of shape (644, n_components)
-        Orthonormal. The first is the typical sketch.
+        Orthonormal.
     floor : float
         The `likeness` that a face exceeds.
     """
@@ -44,23 +44,17 @@ class Faceness:
         sketches = _sketch(np.concatenate([images, images[:, :, ::-1]])).astype(np.float64)
         values, vectors = decompose(sketches @ sketches.T)
         components = sketches.T @ (vectors / np.sqrt(values))[:, :_COMPONENTS]
-        components *= np.where(sketches.sum(axis=0) @ components < 0, -1, 1)
         # A loosely framed collection sets its own, lower standard.
-        loosest = float(np.quantile(_likeness(sketches @ components), 0.05))
+        loosest = float(np.quantile(np.linalg.norm(sketches @ components, axis=1), 0.05))
         return cls(components.astype(np.float32), float(np.clip(0.6 * loosest, 0.01, _FLOOR)))
 
     def likeness(self, images: np.ndarray) -> np.ndarray:
         """Score pictures of shape (n_samples, height, width) from 0, no face, to 1."""
-        return _likeness(_sketch(images) @ self.components)
+        return np.linalg.norm(_sketch(images) @ self.components, axis=1)
 
     def accepts(self, images: np.ndarray) -> np.ndarray:
         """Whether each picture is like enough to a face."""
         return self.likeness(images) > self.floor
-
-
-def _likeness(weights: np.ndarray) -> np.ndarray:
-    # A negative is rebuilt as well as the face itself, but its first weight gives it away.
-    return np.linalg.norm(weights, axis=1) * (weights[:, :1] > -0.1).all(axis=1)
 
 
 def _sketch(images: np.ndarray) -> np.ndarray:

@@ -4,11 +4,11 @@ Saved models hold directions in these features, so changing a constant here chan
 format.
 """
 
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
+from eigenfaces.cores import in_threads
 from eigenfaces.vision.filters import gaussian, grid, normalise_light, separable, stretch
 
 _SHAPE = _HEIGHT, _WIDTH = 112, 92
@@ -18,7 +18,7 @@ _ENVELOPE = 0.56  # a wave's Gaussian window, in wavelengths: one octave of band
 _CELL = 4  # pixels between the places where texture is kept
 _CELLS = _HEIGHT // _CELL, _WIDTH // _CELL
 _MIRROR_SHARE = 0.4
-_BATCH = 8  # faces at a time, so that their responses stay in the cache
+_BATCH = 8  # faces that a thread takes at a time
 
 
 def pixel_features(images: np.ndarray) -> np.ndarray:
@@ -38,24 +38,27 @@ def gabor_features(images: np.ndarray) -> np.ndarray:
     float32 array of shape (30912, n_samples)
     """
     features = np.empty((len(images), len(_WAVELENGTHS), _ORIENTATIONS, *_CELLS), np.float32)
-    for start in range(0, len(images), _BATCH):
+
+    def describe(start: int) -> None:
         part = slice(start, start + _BATCH)
-        even = normalise_light(stretch(images[part], _SHAPE), sigma=3)
-        for index, wavelength in enumerate(_WAVELENGTHS):
-            features[part, index] = _bank(wavelength).magnitudes(even)
-        _balance(features[part])
+        evenly_lit = normalise_light(stretch(images[part], _SHAPE), sigma=3)
+        for image, texture in zip(evenly_lit, features[part], strict=True):
+            np.concatenate([bank.magnitudes(image) for bank in _banks()], out=texture)
+            _balance(texture)
+
+    list(in_threads(describe, range(0, len(images), _BATCH)))
     return features.reshape(len(images), np.prod(features.shape[1:])).T
 
 
 def _balance(texture: np.ndarray) -> None:
-    """Even out magnitudes of shape (n_samples, wavelengths, orientations, rows, columns)."""
-    length = np.sqrt(texture.sum(axis=(1, 2), keepdims=True))
+    """Even out magnitudes of shape (wavelengths, orientations, rows, columns)."""
+    length = np.sqrt(texture.sum(axis=(0, 1)))
     np.sqrt(texture, out=texture)
     # Cells are only partly evened out, or smooth skin would count as much as an eye.
-    texture *= _centre_weights() / (length + 3 * length.mean(axis=(3, 4), keepdims=True) + 1e-6)
+    texture *= _centre_weights() / (length + 3 * length.mean() + 1e-6)
     # A face is nearly symmetric, so its mirror image is a second look at it, in another pose.
     mirrored_angles = -np.arange(_ORIENTATIONS) % _ORIENTATIONS
-    texture += np.float32(_MIRROR_SHARE) * texture[:, :, mirrored_angles, :, ::-1]
+    texture += np.float32(_MIRROR_SHARE) * texture[:, mirrored_angles, :, ::-1]
 
 
 @cache
@@ -65,46 +68,63 @@ def _centre_weights() -> np.ndarray:
     return np.exp(-np.add.outer(down**2, across**2) / (2 * 1.1**2)).astype(np.float32)
 
 
-@dataclass(frozen=True, eq=False)
 class _Bank:
-    """The Gabor filters of one wavelength, each split into a wave down and a wave across.
+    """Gabor filters that are read every `step` pixels, each as a wave down times a wave across."""
 
-    `down` and `across` hold, for each angle from 0 to 90 degrees, cosine rows above sine rows.
-    """
+    def __init__(self, wavelengths: tuple[float, ...], step: int) -> None:
+        angles = np.linspace(0, np.pi / 2, _ORIENTATIONS // 2 + 1)
+        down = _waves(_HEIGHT, step, wavelengths, np.sin(angles))
+        across = _waves(_WIDTH, step, wavelengths, np.cos(angles))
+        self._shrinking = self._pooling = None
+        if step == _CELL:
+            # Long waves are blind to fine detail, so half the numbers each way hold all they see.
+            self._shrinking = _leading_rows(down), _leading_rows(across)
+            down, across = down @ self._shrinking[0].T, across @ self._shrinking[1].T
+        else:
+            self._pooling = [gaussian(grid(n, step), grid(n, _CELL), _CELL / 2) for n in _SHAPE]
+        self._down = down[:, :, np.newaxis]
+        self._across = np.ascontiguousarray(across.swapaxes(-1, -2))
 
-    down: np.ndarray
-    across: np.ndarray
-    pooling: tuple[np.ndarray, np.ndarray] | None
+    def magnitudes(self, image: np.ndarray) -> np.ndarray:
+        """Return the strength of each filter, of shape (wavelengths, orientations, *cells)."""
+        if self._shrinking:
+            image = self._shrinking[0] @ image @ self._shrinking[1].T
+        waves = self._down @ (image @ self._across)[:, :, :, np.newaxis]
+        # By the angle-sum rules, the same four products give an angle and its mirror image.
+        slanted = waves[:, 1:-1]
+        cross = slanted[:, :, 0, 1] * slanted[:, :, 1, 0]
+        cross -= slanted[:, :, 0, 0] * slanted[:, :, 1, 1]
+        cross *= 2
+        power = np.einsum("waijrc,waijrc->warc", waves, waves)
+        squares = np.concatenate([power, (power[:, 1:-1] - cross)[:, ::-1]], axis=1)
+        squares[:, 1 : _ORIENTATIONS // 2] += cross
+        strength = np.sqrt(np.abs(squares, out=squares), out=squares)
+        if self._pooling:
+            return separable(self._pooling[0], strength, self._pooling[1])
+        return strength
 
-    def magnitudes(self, images: np.ndarray) -> np.ndarray:
-        """Return the strength of each orientation, of shape (n_samples, orientations, *cells)."""
-        rows, columns = self.down.shape[1] // 2, self.across.shape[1] // 2
-        squares = np.empty((len(images), _ORIENTATIONS, rows, columns), np.float32)
-        for angle, (down, across) in enumerate(zip(self.down, self.across, strict=True)):
-            waves = separable(down, images, across)
-            cos_cos, cos_sin = waves[:, :rows, :columns], waves[:, :rows, columns:]
-            sin_cos, sin_sin = waves[:, rows:, :columns], waves[:, rows:, columns:]
-            # By the angle-sum rules, the same four products give an angle and its mirror image.
-            squares[:, angle] = (cos_cos - sin_sin) ** 2 + (sin_cos + cos_sin) ** 2
-            if 0 < angle < _ORIENTATIONS // 2:
-                squares[:, -angle] = (cos_cos + sin_sin) ** 2 + (sin_cos - cos_sin) ** 2
-        strength = np.sqrt(squares, out=squares)
-        if self.pooling is None:
-            return strength
-        return separable(self.pooling[0], strength, self.pooling[1])
+
+def _waves(
+    length: int, step: int, wavelengths: tuple[float, ...], shares: np.ndarray
+) -> np.ndarray:
+    """Windowed waves along one side, of shape (wavelengths, angles, cos and sin, places, length)."""
+    waves = []
+    for wavelength in wavelengths:
+        window = gaussian(np.arange(length), grid(length, step), _ENVELOPE * wavelength)
+        phases = np.outer(shares, 2 * np.pi / wavelength * np.arange(length))[:, np.newaxis]
+        waves.append(np.stack([window * np.cos(phases), window * np.sin(phases)], axis=1))
+    return np.round(waves, 12).astype(np.float32)  # cos(90 degrees) is not quite zero
+
+
+def _leading_rows(waves: np.ndarray) -> np.ndarray:
+    """Orthonormal rows, half as many as there are pixels, that nearly span these waves."""
+    rows = waves.reshape(-1, waves.shape[-1]).astype(np.float64)
+    vectors = np.linalg.eigh(rows.T @ rows)[1]
+    return np.ascontiguousarray(vectors[:, len(vectors) // 2 :].T, np.float32)
 
 
 @cache
-def _bank(wavelength: float) -> _Bank:
-    # Long waves change slowly enough to be read once a cell. Short ones are read and averaged.
-    step = _CELL if wavelength >= 2 * _CELL else _CELL // 2
-    angles = np.linspace(0, np.pi / 2, _ORIENTATIONS // 2 + 1)
-
-    def waves(length: int, shares: np.ndarray) -> np.ndarray:
-        window = gaussian(np.arange(length), grid(length, step), _ENVELOPE * wavelength)
-        phases = np.outer(shares, 2 * np.pi / wavelength * np.arange(length))[:, np.newaxis]
-        return np.hstack([window * np.cos(phases), window * np.sin(phases)]).astype(np.float32)
-
-    down, across = (gaussian(grid(side, step), grid(side, _CELL), _CELL / 2) for side in _SHAPE)
-    pooling = None if step == _CELL else (down, across)
-    return _Bank(waves(_HEIGHT, np.sin(angles)), waves(_WIDTH, np.cos(angles)), pooling)
+def _banks() -> tuple[_Bank, ...]:
+    # Short waves are read twice a cell and averaged. Long ones change slowly enough to read once.
+    short = [_Bank((wavelength,), _CELL // 2) for wavelength in _WAVELENGTHS[:2]]
+    return *short, _Bank(_WAVELENGTHS[2:], _CELL)

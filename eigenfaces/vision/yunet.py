@@ -5,8 +5,6 @@ from __future__ import annotations
 import cmath
 import math
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +12,7 @@ import cv2
 import numpy as np
 
 from eigenfaces.errors import DetectorError
+from eigenfaces.io.opencv_log import opencv_silenced
 from eigenfaces.vision.detection import Detection, check_grey, distinct_faces, main_face, overlap
 from eigenfaces.vision.views import (
     HALF_PIXEL,
@@ -123,21 +122,10 @@ def _detection(row: np.ndarray, zoom: float) -> Detection:
 
 def _load(weights: Path) -> cv2.FaceDetectorYN:
     size = (PORTRAIT_SIDE, PORTRAIT_SIDE)
-    with _loading, _opencv_silenced():
+    # OpenCV 5 warns about its own choice of processor whenever it loads this network.
+    with _loading, opencv_silenced():
         if str(weights).isascii():
             return cv2.FaceDetectorYN.create(str(weights), "", size, MIN_SCORE)
         # OpenCV cannot open such a path on Windows.
         content, no_config = np.fromfile(weights, np.uint8), np.empty(0, np.uint8)
         return cv2.FaceDetectorYN.create("onnx", content, no_config, size, MIN_SCORE)
-
-
-@contextmanager
-def _opencv_silenced() -> Iterator[None]:
-    """OpenCV 5 warns about its own choice of processor whenever it loads this network."""
-    log = getattr(cv2.utils, "logging", cv2)
-    level = log.getLogLevel()
-    log.setLogLevel(0)
-    try:
-        yield
-    finally:
-        log.setLogLevel(level)

@@ -38,20 +38,26 @@ def smoothed(image, sigma, step, wavelength=np.inf, angle=0):
     return np.abs(response) / coverage
 
 
+def magnitudes(image, wavelength):
+    every = np.concatenate([bank.magnitudes(image) for bank in features._banks()])
+    return every[features._WAVELENGTHS.index(wavelength)]
+
+
 @pytest.mark.parametrize(("wavelength", "angles"), [(8, range(8)), (22.6, [1, 6])])
 def test_long_waves_match_direct_convolution(wavelength, angles):
     image = normalise_light(FACE[np.newaxis].astype(np.float32), 3)
-    found = features._bank(wavelength).magnitudes(image)[0]
+    found = magnitudes(image[0], wavelength)
     for angle in angles:
         expected = smoothed(image[0], 0.56 * wavelength, 4, wavelength, angle * np.pi / 8)
-        np.testing.assert_allclose(found[angle], expected, atol=1e-5)
+        # Long waves work on half the numbers each way, which loses a little at the border.
+        np.testing.assert_allclose(found[angle], expected, atol=1e-3)
 
 
 @pytest.mark.parametrize(("wavelength", "angle"), [(4, 3), (5.7, 5)])
 def test_short_waves_match_direct_convolution_and_averaging(wavelength, angle):
     image = normalise_light(FACE[np.newaxis].astype(np.float32), 3)
     fine = smoothed(image[0], 0.56 * wavelength, 2, wavelength, angle * np.pi / 8)
-    found = features._bank(wavelength).magnitudes(image)[0, angle]
+    found = magnitudes(image[0], wavelength)[angle]
     np.testing.assert_allclose(found, smoothed(fine, 1, 2), atol=1e-5)
 
 
