@@ -124,7 +124,8 @@ def _load(weights: Path) -> cv2.FaceDetectorYN:
     size = (PORTRAIT_SIDE, PORTRAIT_SIDE)
     # OpenCV 5 warns about its own choice of processor whenever it loads this network.
     with _loading, opencv_silenced():
-        if str(weights).isascii():
+        # OpenCV 4.8 can load it from a path only.
+        if str(weights).isascii() or cv2.__version__.startswith("4.8."):
             return cv2.FaceDetectorYN.create(str(weights), "", size, MIN_SCORE)
         # OpenCV cannot open such a path on Windows.
         content, no_config = np.fromfile(weights, np.uint8), np.empty(0, np.uint8)
