@@ -46,12 +46,13 @@ class Gallery:
         top = min(top, self._n_people)
         faces = np.empty((probes.shape[1], top), np.intp)
         distances = np.empty(faces.shape)
-        for part, ranks in self._rankings(probes):
+        for part, ranks in self._rankings(probes, top * len(probes)):
             for place in range(top):
                 found = faces[part, place] = ranks.argmin(axis=1)
-                distances[part, place] = self.paired(probes[:, part], self.weights[:, found])
                 if place + 1 < top:
                     np.putmask(ranks, self.people == self.people[found, np.newaxis], np.inf)
+            pairs = np.repeat(probes[:, part], top, axis=1), self.weights[:, faces[part].ravel()]
+            distances[part] = self.paired(*pairs).reshape(-1, top)
         order = distances.argsort(axis=1, kind="stable")  # round-off may have swapped a near tie
         return np.take_along_axis(faces, order, 1), np.take_along_axis(distances, order, 1)
 
@@ -77,10 +78,15 @@ class Gallery:
             return np.clip(1 - np.einsum("ij,ij->j", first, second), 0, 2)
         return np.linalg.norm(first - second, axis=0)
 
-    def _rankings(self, probes: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
-        """Yield blocks of numbers that rise with distance, each from one matrix product."""
+    def _rankings(
+        self, probes: np.ndarray, cells_each: int = 0
+    ) -> Iterator[tuple[slice, np.ndarray]]:
+        """Yield blocks of numbers that rise with distance, each from one matrix product.
+
+        `cells_each` is how many other numbers the caller holds for each probe of a block.
+        """
         points, offsets = self._points
-        step = max(_BLOCK_CELLS // points.shape[1], 1)
+        step = max(_BLOCK_CELLS // (points.shape[1] + cells_each), 1)
         for start in range(0, probes.shape[1], step):
             part = slice(start, start + step)
             products = self._place(probes[:, part].astype(points.dtype)).T @ points

@@ -22,13 +22,15 @@ from eigenfaces.training.trials import Fold, calibrate
 from eigenfaces.vision.faceness import MOST_SKETCHED, Faceness
 from eigenfaces.vision.features import pixel_features
 
+_FEWEST_FACES = 8  # that span enough directions for an angle to mean something
+
 
 def fit_model(faces: Faces, settings: Settings, progress: Progress = silent) -> Model:
     """Fit the recipe, enrol every face, and set the thresholds by cross-validation."""
     recipe, names = RECIPES[settings.recipe], faces.names
     people = number_people(faces.labels, names)
     images, roster = _with_background(faces, people)
-    borrows = len(names) < recipe.fewest_people
+    borrows = len(names) < recipe.fewest_people or len(faces) < _FEWEST_FACES
     sample = roster.balanced(roster.enrolled | borrows, MOST_FITTED)
     own_sample = faces.images[sample[sample < len(faces)]]
 

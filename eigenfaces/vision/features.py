@@ -9,12 +9,13 @@ from functools import cache
 import numpy as np
 
 from eigenfaces.cores import in_threads
-from eigenfaces.vision.filters import gaussian, grid, normalise_light, separable, stretch
+from eigenfaces.vision.filters import gaussian, grid, normalise_light, stretch
 
 _SHAPE = _HEIGHT, _WIDTH = 112, 92
 _WAVELENGTHS = (4, 5.7, 8, 11.3, 16, 22.6)  # pixels, half an octave apart
 _ORIENTATIONS = 8
 _ENVELOPE = 0.56  # a wave's Gaussian window, in wavelengths: one octave of bandwidth
+_NARROWEST = 3  # pixels: a narrower window would miss what lies between two cells
 _CELL = 4  # pixels between the places where texture is kept
 _CELLS = _HEIGHT // _CELL, _WIDTH // _CELL
 _MIRROR_SHARE = 0.4
@@ -69,48 +70,39 @@ def _centre_weights() -> np.ndarray:
 
 
 class _Bank:
-    """Gabor filters that are read every `step` pixels, each as a wave down times a wave across."""
+    """Gabor filters, read once a cell. Each is a wave down times a wave across."""
 
-    def __init__(self, wavelengths: tuple[float, ...], step: int) -> None:
+    def __init__(self, wavelengths: tuple[float, ...], *, shrink: bool) -> None:
         angles = np.linspace(0, np.pi / 2, _ORIENTATIONS // 2 + 1)
-        down = _waves(_HEIGHT, step, wavelengths, np.sin(angles))
-        across = _waves(_WIDTH, step, wavelengths, np.cos(angles))
-        self._shrinking = self._pooling = None
-        if step == _CELL:
-            # Long waves are blind to fine detail, so half the numbers each way hold all they see.
-            self._shrinking = _leading_rows(down), _leading_rows(across)
+        down = _waves(_HEIGHT, wavelengths, np.sin(angles))
+        across = _waves(_WIDTH, wavelengths, np.cos(angles))
+        self._shrinking = (_leading_rows(down), _leading_rows(across)) if shrink else None
+        if self._shrinking:
             down, across = down @ self._shrinking[0].T, across @ self._shrinking[1].T
-        else:
-            self._pooling = [gaussian(grid(n, step), grid(n, _CELL), _CELL / 2) for n in _SHAPE]
-        self._down = down[:, :, np.newaxis]
+        self._down = down.reshape(len(wavelengths), len(angles), 1, -1, down.shape[-1])
         self._across = np.ascontiguousarray(across.swapaxes(-1, -2))
 
     def magnitudes(self, image: np.ndarray) -> np.ndarray:
         """Return the strength of each filter, of shape (wavelengths, orientations, *cells)."""
         if self._shrinking:
             image = self._shrinking[0] @ image @ self._shrinking[1].T
-        waves = self._down @ (image @ self._across)[:, :, :, np.newaxis]
+        products = self._down @ (image @ self._across)
+        waves = products.reshape(*products.shape[:2], 4, -1)
         # By the angle-sum rules, the same four products give an angle and its mirror image.
-        slanted = waves[:, 1:-1]
-        cross = slanted[:, :, 0, 1] * slanted[:, :, 1, 0]
-        cross -= slanted[:, :, 0, 0] * slanted[:, :, 1, 1]
-        cross *= 2
-        power = np.einsum("waijrc,waijrc->warc", waves, waves)
+        cos_cos, cos_sin, sin_cos, sin_sin = np.moveaxis(waves[:, 1:-1], 2, 0)
+        cross = 2 * (cos_sin * sin_cos - cos_cos * sin_sin)
+        power = np.einsum("wapc,wapc->wac", waves, waves)
         squares = np.concatenate([power, (power[:, 1:-1] - cross)[:, ::-1]], axis=1)
         squares[:, 1 : _ORIENTATIONS // 2] += cross
-        strength = np.sqrt(np.abs(squares, out=squares), out=squares)
-        if self._pooling:
-            return separable(self._pooling[0], strength, self._pooling[1])
-        return strength
+        return np.sqrt(np.abs(squares)).reshape(-1, _ORIENTATIONS, *_CELLS)
 
 
-def _waves(
-    length: int, step: int, wavelengths: tuple[float, ...], shares: np.ndarray
-) -> np.ndarray:
-    """Windowed waves along one side, of shape (wavelengths, angles, cos and sin, places, length)."""
+def _waves(length: int, wavelengths: tuple[float, ...], shares: np.ndarray) -> np.ndarray:
+    """Windowed waves along a side, of shape (wavelengths, angles, cos and sin, cells, length)."""
     waves = []
     for wavelength in wavelengths:
-        window = gaussian(np.arange(length), grid(length, step), _ENVELOPE * wavelength)
+        sigma = max(_ENVELOPE * wavelength, _NARROWEST)
+        window = gaussian(np.arange(length), grid(length, _CELL), sigma)
         phases = np.outer(shares, 2 * np.pi / wavelength * np.arange(length))[:, np.newaxis]
         waves.append(np.stack([window * np.cos(phases), window * np.sin(phases)], axis=1))
     return np.round(waves, 12).astype(np.float32)  # cos(90 degrees) is not quite zero
@@ -125,6 +117,5 @@ def _leading_rows(waves: np.ndarray) -> np.ndarray:
 
 @cache
 def _banks() -> tuple[_Bank, ...]:
-    # Short waves are read twice a cell and averaged. Long ones change slowly enough to read once.
-    short = [_Bank((wavelength,), _CELL // 2) for wavelength in _WAVELENGTHS[:2]]
-    return *short, _Bank(_WAVELENGTHS[2:], _CELL)
+    # Long waves are blind to fine detail, so half the numbers each way hold all that they see.
+    return _Bank(_WAVELENGTHS[:2], shrink=False), _Bank(_WAVELENGTHS[2:], shrink=True)

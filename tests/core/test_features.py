@@ -14,7 +14,7 @@ from eigenfaces.vision.filters import blur, normalise_light, stretch
 FACE = orl_face(1, 1)
 
 
-def smoothed(image, sigma, step, wavelength=np.inf, angle=0):
+def smoothed(image, sigma, step, wavelength, angle):
     """Direct 2-D convolution with a windowed wave, read at the middle of each square of `step`."""
     reach = int(5 * sigma + 0.5)
     down, across = np.mgrid[-reach:reach, -reach:reach] + 0.5  # the middles lie between pixels
@@ -53,12 +53,11 @@ def test_long_waves_match_direct_convolution(wavelength, angles):
         np.testing.assert_allclose(found[angle], expected, atol=1e-3)
 
 
-@pytest.mark.parametrize(("wavelength", "angle"), [(4, 3), (5.7, 5)])
-def test_short_waves_match_direct_convolution_and_averaging(wavelength, angle):
+@pytest.mark.parametrize(("wavelength", "sigma", "angle"), [(4, 3, 3), (5.7, 3.192, 5)])
+def test_short_waves_match_direct_convolution(wavelength, sigma, angle):
     image = normalise_light(FACE[np.newaxis].astype(np.float32), 3)
-    fine = smoothed(image[0], 0.56 * wavelength, 2, wavelength, angle * np.pi / 8)
-    found = magnitudes(image[0], wavelength)[angle]
-    np.testing.assert_allclose(found, smoothed(fine, 1, 2), atol=1e-5)
+    expected = smoothed(image[0], sigma, 4, wavelength, angle * np.pi / 8)
+    np.testing.assert_allclose(magnitudes(image[0], wavelength)[angle], expected, atol=1e-5)
 
 
 def test_blur_is_scipys_with_the_border_left_out():

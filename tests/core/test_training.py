@@ -114,6 +114,13 @@ def test_one_photo_each_is_enough(pick, recipe):
     assert np.mean(rates) <= 0.15
 
 
+def test_three_people_with_one_photo_each_can_still_be_named(pick):
+    model = eigenfaces.train(pick([2, 6, 11], [1]))
+    noisy = model.faces.matrix + np.random.default_rng(0).normal(0, 8, model.faces.matrix.shape)
+    assert [match.name for match in model.identify(noisy.clip(0, 255))] == ["s2", "s6", "s11"]
+    assert len(model.gallery.weights) > 10 > model.space.n_components
+
+
 @pytest.mark.parametrize("recipe", ["classic", "fisher"])
 def test_copies_of_every_photo_change_neither_accuracy_nor_threshold(pick, recipe):
     once, twice = (
