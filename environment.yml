@@ -5,9 +5,9 @@ channels:
   - nodefaults
 dependencies:
   - python>=3.11
-  - click>=8.2
+  - click>=8.2.1
   - filelock>=3.15.4
-  - matplotlib-base>=3.8
+  - matplotlib-base>=3.9
   - numpy>=1.26
   - pillow>=11.3
   - platformdirs>=4
