@@ -78,7 +78,7 @@ class Recognizer(Model):
             What errors call a photo that is not a file.
         """
         picture = read_image(photo, max_side=PICTURE_SIDE, label=label)
-        with one_blas_thread:
+        with one_blas_thread():
             return self.match(self.framer(detector).faces(picture), top=top, threshold=threshold)
 
     def identify(
@@ -113,7 +113,7 @@ class Recognizer(Model):
         """Identify faces that `framer()` cut from a picture."""
         _check_options(top, threshold)
         images = np.array([face.image for face in faces], np.uint8).reshape(-1, *self.shape)
-        with one_blas_thread if len(faces) < _MANY_FACES else nullcontext():
+        with one_blas_thread() if len(faces) < _MANY_FACES else nullcontext():
             indices, distances = self.gallery.nearest(self.weigh(images), top)
             are_faces = self.faceness.accepts(images)
         nearest = self.gallery.people[indices].tolist(), distances.tolist(), indices.tolist()

@@ -4,6 +4,7 @@ docs/benchmarks.md describes each part, what it needs, and the figures it last g
 """
 
 import argparse
+import compileall
 import os
 import platform
 import sys
@@ -12,7 +13,8 @@ from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
+ROOT = Path(__file__).resolve().parent.parent
+sys.path.insert(0, str(ROOT))
 
 PARTS = "pca", "speed", "accuracy", "strangers", "scale", "video", "web"
 
@@ -29,6 +31,7 @@ def main() -> int:
     from eigenfaces.errors import EigenfacesError, Notice
 
     warnings.simplefilter("ignore", Notice)
+    compileall.compile_dir(ROOT / "eigenfaces", quiet=1)  # as pip does, and has done for the peers
     print(
         f"{os.cpu_count()} cores, Python {platform.python_version()}, NumPy {version('numpy')}, "
         f"OpenCV {cv2.__version__}, scikit-learn {version('scikit-learn')}\n"

@@ -8,6 +8,7 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from eigenfaces.errors import Notice
@@ -64,22 +65,37 @@ def print_csv(row: Iterable[object]) -> None:
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     """Print a table of plain text. A heading that starts with ">" aligns its column right."""
+    titles = [heading.removeprefix(">") for heading in headings]
+    to_right = [heading.startswith(">") for heading in headings]
+    cells = [[printable(cell) for cell in row] for row in rows]
+    (_fit_to_terminal if sys.stdout.isatty() else _line_up)(titles, to_right, cells)
+
+
+def _fit_to_terminal(titles: list[str], to_right: list[bool], rows: list[list[str]]) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table(box=None, pad_edge=False)
-    for heading in headings:
-        side = "right" if heading.startswith(">") else "left"
-        table.add_column(heading.removeprefix(">"), justify=side, overflow="fold")  # type: ignore[arg-type]
+    for title, right in zip(titles, to_right, strict=True):
+        table.add_column(title, justify="right" if right else "left", overflow="fold")
     for row in rows:
-        table.add_row(*(Text(printable(cell)) for cell in row))
-    in_terminal = sys.stdout.isatty()
-    screen = Console(force_terminal=in_terminal, width=None if in_terminal else 100_000)
-    with screen.capture() as captured:
-        screen.print(table)
-    for line in captured.get().splitlines():
-        print(line.rstrip())
+        table.add_row(*map(Text, row))
+    Console().print(table)
+
+
+def _line_up(titles: list[str], to_right: list[bool], rows: list[list[str]]) -> None:
+    """For a pipe or a file: a row is one line, however long."""
+    from rich.cells import cell_len
+
+    columns = zip_longest(titles, *rows, fillvalue="")
+    widths = [max(map(cell_len, column)) for column in columns]
+    for row in [titles, *rows]:
+        padded = []
+        for cell, width, right in zip(row, widths, to_right, strict=False):
+            gap = " " * (width - cell_len(cell))
+            padded.append(gap + cell if right else cell + gap)
+        print("  ".join(padded).rstrip())
 
 
 def distance(value: float | None) -> str:

@@ -1,1 +1,1 @@
-"""The mathematics: NumPy only, on matrices with one sample per column."""
+"""The mathematics: NumPy on matrices with one sample per column."""

@@ -4,11 +4,14 @@ With X the samples as columns and A = X - mean, the Gram matrix is A'A (n x n) a
 matrix is AA' (d x d). They share their non-zero eigenvalues. A itself is never held.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
+from eigenfaces.cores import core_count, in_threads
 from eigenfaces.errors import InputError
 
 # Pixels less 128 lie in -128..127, so any sum of 1,024 of their products is an integer of at most
@@ -19,6 +22,9 @@ _EXACT_TERMS = 1024
 # Longer blocks multiply no faster, and only take memory.
 _BLOCK_LENGTH = 4096
 _BLOCK_BYTES = 16 << 20
+NARROW = 256  # columns, up to which BLAS shares a product between cores badly
+_SMALLEST_PART, _MOST_PARTS = 1 << 21, 4  # in entries, and in all
+_Result = TypeVar("_Result")
 
 # An eigenvalue this many times smaller than the first is too weak to be worked out in float32.
 SINGLE_SPREAD = 1e5
@@ -129,7 +135,7 @@ def decompose(symmetric: np.ndarray, *, single: bool = False) -> tuple[np.ndarra
 
 def as_real(values: ArrayLike, name: str) -> np.ndarray:
     """Return `values` as an array of real numbers, without copying one that already is."""
-    if np.ma.is_masked(values):
+    if hasattr(values, "mask") and np.ma.is_masked(values):  # numpy.ma is slow to import
         raise InputError(f"the {name} has masked values; fill them in or leave those samples out")
     try:
         array = np.asarray(values)
@@ -210,12 +216,30 @@ def _product(
 ) -> np.ndarray:
     """Multiply the centred matrix by itself along `axis` in `dtype`, adding blocks in float64."""
     size = matrix.shape[1 - axis]
-    total, term = np.zeros((size, size)), np.empty((size, size), dtype)
-    with np.errstate(over="ignore", invalid="ignore", under="ignore"):
-        for _, block in centred_blocks(matrix, mean, dtype, axis=axis, length=length):
-            rows = block if axis else block.T
-            total += np.matmul(rows, rows.T, out=term)  # NumPy computes only one triangle
+
+    def multiply(part: slice) -> np.ndarray:
+        source, centre = (matrix[:, part], mean) if axis else (matrix[part], mean[part])
+        total, term = np.zeros((size, size)), np.empty((size, size), dtype)
+        with np.errstate(over="ignore", invalid="ignore", under="ignore"):
+            for _, block in centred_blocks(source, centre, dtype, axis=axis, length=length):
+                rows = block if axis else block.T
+                total += np.matmul(rows, rows.T, out=term)  # NumPy computes only one triangle
+        return total
+
+    total, *others = in_parts(multiply, matrix.shape[axis], size)
+    with np.errstate(over="ignore", invalid="ignore"):
+        for other in others:
+            total += other
     return total
+
+
+def in_parts(work: Callable[[slice], _Result], length: int, width: int) -> list[_Result]:
+    """Do work on a length x width matrix, in a part for each core if it is long and narrow."""
+    n_parts = min(core_count(), _MOST_PARTS, length * width // _SMALLEST_PART)
+    if n_parts < 2 or width > NARROW:
+        return [work(slice(0, length))]
+    edges = np.linspace(0, length, n_parts + 1).astype(int).tolist()
+    return list(in_threads(work, [slice(*ends) for ends in pairwise(edges)]))
 
 
 def _exact_product(pixels: np.ndarray, *, axis: int) -> np.ndarray:

@@ -5,6 +5,8 @@ Q, MQ, M^2 Q, ... soon holds M's leading eigenvectors, and M seen from within th
 enough to decompose. Each new block costs one pass over the samples, so time is linear in them.
 """
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 
 import numpy as np

@@ -4,20 +4,24 @@ With A = X - mean, the Gram matrix A'A has eigenvectors V and eigenvalues s^2. T
 U = A V / s, and the variance along each is s^2 / n.
 """
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from eigenfaces.cores import one_blas_thread
 from eigenfaces.errors import InputError, notify
 from eigenfaces.subspace.gram import (
+    NARROW,
     SINGLE_SPREAD,
     as_real,
     as_samples,
     centred_blocks,
     decompose,
     gram_matrix,
+    in_parts,
     mean_column,
     require_finite,
     require_range,
@@ -205,7 +209,9 @@ def fit_pca(
         method = "primal" if primal else "dual"
         product = scatter_matrix(matrix, mean) if primal else gram_matrix(matrix)
         total = require_range(float(np.trace(product)), n_samples)
-        values, vectors = decompose(product)
+        # Once woken, BLAS's threads would spin on the cores that the last product is to use.
+        with one_blas_thread() if len(product) <= NARROW else nullcontext():
+            values, vectors = decompose(product)
     count = count_components(values, total, variance=variance, n_components=n_components)
     values, vectors = values[:count], vectors[:, :count]
     components = vectors if primal else _lift(matrix, mean, values, vectors)
@@ -289,8 +295,12 @@ def _lift(
     # Columns that sum to zero cancel whatever rounding the mean has.
     mixtures = ((vectors - vectors.mean(axis=0)) / np.sqrt(values)).astype(dtype)
     components = np.empty((len(matrix), len(values)), dtype, order="F")
-    for part, block in centred_blocks(matrix, mean, dtype, axis=0):
-        np.matmul(mixtures.T, block.T, out=components[part].T)
+
+    def lift(rows: slice) -> None:
+        for part, block in centred_blocks(matrix[rows], mean[rows], dtype, axis=0):
+            np.matmul(mixtures.T, block.T, out=components[rows][part].T)
+
+    in_parts(lift, *matrix.shape)
     if spread > SINGLE_SPREAD:
         # The Gram matrix squares the condition number. One Cholesky QR step restores right angles.
         correction = np.linalg.inv(np.linalg.cholesky(components.T @ components))

@@ -14,9 +14,11 @@ from eigenfaces.recognizer import Recognizer
 from eigenfaces.video.results import Appearance, Sighting
 from eigenfaces.video.source import Frame
 from eigenfaces.video.voting import UNKNOWN, Answer, Vote, appearances_of, latest_answer
-from eigenfaces.vision.detection import Box, Detection
+from eigenfaces.vision.detection import Box, Detection, distinct_faces
 from eigenfaces.vision.framing import PICTURE_SIDE, box_in_original
+from eigenfaces.vision.yunet import YuNet
 
+_SEARCH_EVERY = 4  # frames; between them, faces are looked for only where they were
 _PATIENCE = 0.5  # seconds for which a lost face is waited for
 _INTERVAL = 0.5  # seconds between identifications of a face, at most
 _ALIKE = 0.9  # a face correlates with itself a frame later by more, unless it moves fast
@@ -56,6 +58,7 @@ class Tracker:
         self._model, self._threshold, self._detector = model, threshold, detector
         self._framer = model.framer(detector)
         self._tracks: list[_Track] = []
+        self._found: list[Detection] = []  # in the last frame
         self._numbers = count()
         # By track, so that Ctrl-C in mid-update can neither lose an appearance nor repeat one.
         self._settled: dict[int, list[Appearance]] = {}
@@ -63,7 +66,7 @@ class Tracker:
     def update(self, frame: Frame) -> list[Sighting]:
         """Find, follow and name the faces of the next frame."""
         picture = _picture(frame.pixels)
-        found = self._detect(picture)
+        found = self._found = self._detect(picture, frame.number)
         followed = dict(_pair([each.box for each in found], self._tracks))
         sightings = []
         for index, detection in enumerate(found):
@@ -103,11 +106,17 @@ class Tracker:
         """Unlike a photo, a frame is taken for a crop by its size alone, so that all are alike."""
         return self._detector == "none" or picture.shape == self._model.framing.crop_shape
 
-    def _detect(self, picture: Picture) -> list[Detection]:
+    def _detect(self, picture: Picture, number: int) -> list[Detection]:
         if self._uses_whole(picture):
             height, width = picture.grey.shape
             return [Detection((0, 0, width, height), np.zeros((5, 2)), 1)]
-        return self._framer.detector.detect(picture.grey)
+        detector = self._framer.detector
+        if self._found and number % _SEARCH_EVERY and isinstance(detector, YuNet):
+            followed = [detector.follow(picture.grey, face) for face in self._found]
+            kept = distinct_faces(face for face in followed if face)
+            if len(kept) == len(followed):
+                return kept
+        return detector.detect(picture.grey)
 
     def _identify(self, picture: Picture, found: Detection) -> Match:
         whole = self._uses_whole(picture)

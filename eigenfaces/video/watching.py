@@ -56,7 +56,7 @@ def watch(
         with ExitStack() as stack:
             stack.enter_context(opencv_silenced())
             # One face is too little work to share, and idle BLAS threads would slow the detector.
-            stack.enter_context(one_blas_thread)
+            stack.enter_context(one_blas_thread())
             video, writer = open_source(source), None
             stack.callback(video.close)
             if output is not None:

@@ -64,9 +64,19 @@ class YuNet:
         faces = self._search.run(grey, zoom)
         if zoom * min(grey.shape) > LARGEST_FACE:
             faces += self._close_up.run(grey, zoom / CLOSE_UP_SHRINK)
-        return [self._refined(grey, face) for face in distinct_faces(faces)]
+        return [self._refined(grey, face) or face for face in distinct_faces(faces)]
 
-    def _refined(self, grey: Grey, face: Detection) -> Detection:
+    def follow(self, grey: Grey, face: Detection) -> Detection | None:
+        """A face of the frame before, if it is still about there. Far cheaper than `detect`."""
+        if (moved := self._refined(grey, face)) is None:
+            return None
+        factor, shift = similarity(*(each.landmarks @ np.array([1, 1j]) for each in (face, moved)))
+        x, y, width, height = face.box
+        size = abs(factor) * complex(width, height)
+        corner = factor * complex(x + width / 2, y + height / 2) + shift - size / 2
+        return replace(moved, box=(corner.real, corner.imag, size.real, size.imag))
+
+    def _refined(self, grey: Grey, face: Detection) -> Detection | None:
         """Take the landmarks again from an upright portrait of a fixed size.
 
         The network's points drift with the size of a face, and it underestimates roll. They also
@@ -77,6 +87,8 @@ class YuNet:
             factor, shift = similarity(PORTRAIT_POINTS, points)
             portrait = view(grey, factor, shift, PORTRAIT_SIDE)
             if (found := self._points_in(portrait)) is None:
+                if attempt == 1:
+                    return None
                 break
             roll = abs(cmath.phase(similarity(PORTRAIT_POINTS, found)[0]))
             settled = roll < LEVEL_ENOUGH or attempt == MAX_PORTRAITS

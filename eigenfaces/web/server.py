@@ -9,6 +9,7 @@ from pathlib import Path
 
 from waitress import create_server
 
+from eigenfaces.cores import one_blas_thread
 from eigenfaces.errors import InputError
 from eigenfaces.web.app import UPLOAD_LIMIT, create_app
 from eigenfaces.web.live_model import LiveModel
@@ -41,7 +42,8 @@ def serve(model_path: Path, port: int, *, figures: Path, ready: Callable[[str], 
             max_request_body_size=2 * UPLOAD_LIMIT,
         )
         ready(f"http://{_HOST}:{listener.getsockname()[1]}/")
-        server.run()
+        with one_blas_thread():  # requests already share the cores between them
+            server.run()
 
 
 def _listen(port: int) -> socket.socket:

@@ -69,7 +69,7 @@ def _floor(samples: np.ndarray, count: int) -> Callable[[], object]:
 
     def work() -> np.ndarray:
         _, vectors = np.linalg.eigh(centred @ centred.T)
-        return vectors[:, -count:].T @ centred
+        return vectors[:, -count:].T.copy() @ centred
 
     return work
 

@@ -25,7 +25,7 @@ def setting(name: str, meaning: str) -> str:
 
 def contrib_python() -> str:
     """The interpreter that has cv2.face. Its wheel clashes with ours, so it lives apart."""
-    meaning = "the Python of an environment with opencv-contrib-python-headless 4.x"
+    meaning = "the Python of an environment with opencv-contrib-python-headless"
     return setting("EIGENFACES_CV2_FACE_PYTHON", meaning).split(os.pathsep)[0]
 
 

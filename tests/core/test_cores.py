@@ -1,5 +1,7 @@
 """Threads, and the limit on BLAS's own."""
 
+import time
+
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -19,8 +21,19 @@ def test_the_limit_lasts_until_the_last_user_leaves_even_after_an_error():
         pytest.skip("this BLAS does not say how many threads it uses")
     with threadpool_limits(2, user_api="blas"):
         before = fewest_blas_threads()
-        with one_blas_thread:
+        with one_blas_thread():
             with pytest.raises(ZeroDivisionError):
                 list(in_threads(lambda number: 1 / number, [1, 0, 2]))
             assert fewest_blas_threads() == 1
         assert fewest_blas_threads() == before
+
+
+def test_threads_that_overlap_leave_the_limit_as_it_was():
+    def work(number):
+        with one_blas_thread():
+            time.sleep(0.01 * number)
+
+    with threadpool_limits(2, user_api="blas"):
+        before = threadpool_info()
+        list(in_threads(work, [1, 3, 2]))
+        assert threadpool_info() == before

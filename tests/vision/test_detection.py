@@ -20,7 +20,8 @@ from eigenfaces.vision.detection import Detection, get_detector, main_face
 @pytest.fixture
 def yunet():
     if not os.environ.get("EIGENFACES_YUNET"):
-        pytest.skip("EIGENFACES_YUNET does not name YuNet's weights")
+        stop = pytest.fail if os.environ.get("EIGENFACES_REQUIRE_ALL") else pytest.skip
+        stop("EIGENFACES_YUNET does not name YuNet's weights")
     return get_detector("yunet")
 
 
