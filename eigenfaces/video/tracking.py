@@ -18,7 +18,7 @@ from eigenfaces.vision.detection import Box, Detection, distinct_faces
 from eigenfaces.vision.framing import PICTURE_SIDE, box_in_original
 from eigenfaces.vision.yunet import YuNet
 
-_SEARCH_EVERY = 4  # frames; between them, faces are looked for only where they were
+_FOLLOWING = 0.095  # seconds after a search in which faces are looked for only where they were
 _PATIENCE = 0.5  # seconds for which a lost face is waited for
 _INTERVAL = 0.5  # seconds between identifications of a face, at most
 _ALIKE = 0.9  # a face correlates with itself a frame later by more, unless it moves fast
@@ -59,6 +59,7 @@ class Tracker:
         self._framer = model.framer(detector)
         self._tracks: list[_Track] = []
         self._found: list[Detection] = []  # in the last frame
+        self._searched = 0.0
         self._numbers = count()
         # By track, so that Ctrl-C in mid-update can neither lose an appearance nor repeat one.
         self._settled: dict[int, list[Appearance]] = {}
@@ -66,7 +67,7 @@ class Tracker:
     def update(self, frame: Frame) -> list[Sighting]:
         """Find, follow and name the faces of the next frame."""
         picture = _picture(frame.pixels)
-        found = self._found = self._detect(picture, frame.number)
+        found = self._found = self._detect(picture, frame.start)
         followed = dict(_pair([each.box for each in found], self._tracks))
         sightings = []
         for index, detection in enumerate(found):
@@ -106,16 +107,17 @@ class Tracker:
         """Unlike a photo, a frame is taken for a crop by its size alone, so that all are alike."""
         return self._detector == "none" or picture.shape == self._model.framing.crop_shape
 
-    def _detect(self, picture: Picture, number: int) -> list[Detection]:
+    def _detect(self, picture: Picture, time: float) -> list[Detection]:
         if self._uses_whole(picture):
             height, width = picture.grey.shape
             return [Detection((0, 0, width, height), np.zeros((5, 2)), 1)]
         detector = self._framer.detector
-        if self._found and number % _SEARCH_EVERY and isinstance(detector, YuNet):
+        if self._found and time < self._searched + _FOLLOWING and isinstance(detector, YuNet):
             followed = [detector.follow(picture.grey, face) for face in self._found]
             kept = distinct_faces(face for face in followed if face)
             if len(kept) == len(followed):
                 return kept
+        self._searched = time
         return detector.detect(picture.grey)
 
     def _identify(self, picture: Picture, found: Detection) -> Match:
