@@ -20,7 +20,7 @@ from benchmarks.common import (
 from benchmarks.processes import EIGENFACES, run_process, time_and_memory
 from eigenfaces.recipes import RECIPES
 
-SIZES = 400, 4_000, 12_000, 40_000
+SIZES = 400, 4_000, 40_000
 GIGABYTE = 1e9
 
 
