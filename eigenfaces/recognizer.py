@@ -2,16 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import fields
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigenfaces.cores import one_blas_thread
+from eigenfaces.cores import in_threads, one_blas_thread
 from eigenfaces.errors import InputError, NoFaceError
 from eigenfaces.io.arrays import to_uint8
 from eigenfaces.io.images import ImageSource, read_image
@@ -31,7 +30,7 @@ from eigenfaces.recipes import RECIPES
 from eigenfaces.storage import write_model
 from eigenfaces.vision.framing import PICTURE_SIDE, FramedFace, Framer, check_detector
 
-_MANY_FACES = 32  # enough to make the products worth sharing between cores
+_BATCH = 100  # faces that a thread matches at a time
 _MOST_IMITATED = 1000  # crops that a face from a photo is compared with, to frame it
 
 
@@ -112,28 +111,9 @@ class Recognizer(Model):
     ) -> list[Match]:
         """Identify faces that `framer()` cut from a picture."""
         _check_options(top, threshold)
-        images = np.array([face.image for face in faces], np.uint8).reshape(-1, *self.shape)
-        with one_blas_thread() if len(faces) < _MANY_FACES else nullcontext():
-            indices, distances = self.gallery.nearest(self.weigh(images), top)
-            are_faces = self.faceness.accepts(images)
-        nearest = self.gallery.people[indices].tolist(), distances.tolist(), indices.tolist()
-        matches = []
-        for face, is_face, *found in zip(faces, are_faces, *nearest, strict=True):
-            candidates = tuple(
-                Candidate(self.names[person], distance, index)
-                for person, distance, index in zip(*found, strict=True)
-            )
-            best = candidates[0]
-            limit = (
-                self._allowance(face) * self.threshold if threshold is None else float(threshold)
-            )
-            status: Status = "known" if best.distance < limit else "unknown"
-            status = status if is_face else "not_a_face"
-            name = best.name if status == "known" else None
-            matches.append(
-                Match(status, name, best.distance, limit, face.box, candidates, face.image)
-            )
-        return matches
+        batches = [faces[start : start + _BATCH] for start in range(0, len(faces), _BATCH)]
+        answers = in_threads(partial(self._match_batch, top=top, threshold=threshold), batches)
+        return [match for matches in answers for match in matches]
 
     def verify(
         self,
@@ -249,6 +229,31 @@ class Recognizer(Model):
     @cached_property
     def _framers(self) -> dict[str, Framer]:
         return {}
+
+    def _match_batch(
+        self, faces: Sequence[FramedFace], top: int, threshold: float | None
+    ) -> list[Match]:
+        images = np.array([face.image for face in faces], np.uint8).reshape(-1, *self.shape)
+        indices, distances = self.gallery.nearest(self.weigh(images), top)
+        are_faces = self.faceness.accepts(images)
+        nearest = self.gallery.people[indices].tolist(), distances.tolist(), indices.tolist()
+        matches = []
+        for face, is_face, *found in zip(faces, are_faces, *nearest, strict=True):
+            candidates = tuple(
+                Candidate(self.names[person], distance, index)
+                for person, distance, index in zip(*found, strict=True)
+            )
+            best = candidates[0]
+            limit = (
+                self._allowance(face) * self.threshold if threshold is None else float(threshold)
+            )
+            status: Status = "known" if best.distance < limit else "unknown"
+            status = status if is_face else "not_a_face"
+            name = best.name if status == "known" else None
+            matches.append(
+                Match(status, name, best.distance, limit, face.box, candidates, face.image)
+            )
+        return matches
 
     def _some_faces(self) -> np.ndarray:
         n_faces = len(self.gallery.people)
