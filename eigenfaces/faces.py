@@ -137,3 +137,9 @@ class Faces:
         from hashlib import sha256
 
         return [sha256(face).digest()[:16] for face in self.matrix.T]
+
+
+def number_people(labels: list[str], names: list[str]) -> np.ndarray:
+    """Each label's index in `names`."""
+    numbers = {name: number for number, name in enumerate(names)}
+    return np.array([numbers[label] for label in labels], np.int32)

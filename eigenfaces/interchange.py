@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenfaces.errors import InputError, ModelError, notify
+from eigenfaces.faces import number_people
 from eigenfaces.io.names import clean_name, natural_key
 from eigenfaces.io.opencv import OpenCVModel, read_opencv, write_opencv
 from eigenfaces.matching.calibration import Calibration
@@ -102,8 +103,7 @@ def import_opencv(
     space = Subspace(stored.mean, stored.eigenvectors, stored.eigenvalues, stored.eigenvalues.sum())
     name_of = _names_for(stored)
     names = sorted(name_of.values(), key=natural_key)
-    numbers = {name: number for number, name in enumerate(names)}
-    people = np.array([numbers[name_of[label]] for label in stored.labels.tolist()], np.int32)
+    people = number_people([name_of[label] for label in stored.labels.tolist()], names)
     sample = stored.projections[:, :: math.ceil(len(people) / MOST_SKETCHED)]
     rebuilt = np.rint(space.reconstruct(sample)).clip(0, 255).astype(np.uint8)
     if stored.threshold == math.inf:

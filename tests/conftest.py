@@ -4,7 +4,7 @@ import os
 import socket
 
 import pytest
-from helpers import ORL
+from helpers import ORL, stop_for_lack_of_tool
 
 import eigenfaces
 
@@ -23,8 +23,7 @@ def offline(tmp_path_factory):
 @pytest.fixture(params=["cascade", "yunet"])
 def each_detector(request):
     if request.param == "yunet" and not os.environ.get("EIGENFACES_YUNET"):
-        stop = pytest.fail if os.environ.get("EIGENFACES_REQUIRE_ALL") else pytest.skip
-        stop("EIGENFACES_YUNET does not name YuNet's weights")
+        stop_for_lack_of_tool("EIGENFACES_YUNET does not name YuNet's weights")
     return request.param
 
 

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pytest
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -39,6 +40,11 @@ def scene(*placed, size=(640, 480)):
         resized = face.resize((round(92 * scale), round(112 * scale)), Image.Resampling.BICUBIC)
         canvas.paste(resized, (x, y))
     return canvas
+
+
+def stop_for_lack_of_tool(reason):
+    """Skip the test, or fail it where every tool is meant to be installed."""
+    (pytest.fail if os.environ.get("EIGENFACES_REQUIRE_ALL") else pytest.skip)(reason)
 
 
 def run_cli(*arguments, cwd=None, env=None):

@@ -9,7 +9,7 @@ import warnings
 
 import numpy as np
 import pytest
-from helpers import ROOT, orl_face, run_cli
+from helpers import ROOT, orl_face, run_cli, stop_for_lack_of_tool
 from PIL import Image
 
 import eigenfaces
@@ -27,8 +27,7 @@ AWKWARD_NAMES = [
 @pytest.fixture(params=PYTHONS or [None])
 def cv2_face(request, tmp_path):
     if request.param is None:
-        stop = pytest.fail if os.environ.get("EIGENFACES_REQUIRE_ALL") else pytest.skip
-        stop("EIGENFACES_CV2_FACE_PYTHON does not name a Python that has cv2.face")
+        stop_for_lack_of_tool("EIGENFACES_CV2_FACE_PYTHON does not name a Python that has cv2.face")
 
     def run(*arguments, named=(), names=(), **arrays):
         np.savez(tmp_path / "job.npz", named=named, names=names, **arrays)

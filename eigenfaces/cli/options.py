@@ -60,6 +60,12 @@ detector = click.option(
     show_default=True,
     help="What finds the face in a photo. none uses each picture whole.",
 )
+figures = click.option(
+    "--figures",
+    type=PATH,
+    metavar="DIR",
+    help="Where the figures go.  [default: beside the model]",
+)
 source = click.option(
     "--faces",
     "source",

@@ -9,12 +9,7 @@ from eigenfaces.cli import console, options
 
 @click.command()
 @options.model
-@click.option(
-    "--figures",
-    type=options.PATH,
-    metavar="DIR",
-    help="Where the figures go.  [default: beside the model]",
-)
+@options.figures
 @options.as_json
 def plot(model_path: Path, figures: Path | None, as_json: bool) -> None:
     """Draw a model's mean face, eigenfaces and other figures."""

@@ -12,8 +12,6 @@ if TYPE_CHECKING:
     from eigenfaces.batch import PhotoResult
     from eigenfaces.recognizer import Recognizer
 
-_STATUS_WORDS = {"known": "known", "unknown": "unknown", "not_a_face": "not a face"}
-
 
 @click.command()
 @click.argument("photos", nargs=-1, required=True, type=options.PATH, metavar="PHOTO_OR_FOLDER...")
@@ -114,7 +112,7 @@ def _print_table(results: Iterable["PhotoResult"]) -> None:
             rows.append(
                 [
                     str(result.path),
-                    _STATUS_WORDS[match.status],
+                    match.status.replace("_", " "),
                     match.name or "",
                     console.distance(match.distance),
                     console.distance(match.threshold),

@@ -27,12 +27,7 @@ _POOR_ACCURACY = 0.85
     metavar="N",
     help="Leave out each person's last N photos, and test on them.",
 )
-@click.option(
-    "--figures",
-    type=options.PATH,
-    metavar="DIR",
-    help="Where the figures go.  [default: beside the model]",
-)
+@options.figures
 @click.option("--no-figures", is_flag=True, help="Draw no figures.")
 @options.as_json
 def train(

@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from eigenfaces.errors import InputError, NoFaceError, notify
-from eigenfaces.faces import Faces, Skipped
+from eigenfaces.faces import Faces, Skipped, number_people
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
 from eigenfaces.loading import frame_photos, photos_of
 from eigenfaces.model import Model
 from eigenfaces.progress import Progress
-from eigenfaces.training.fitting import fit_model, number_people
+from eigenfaces.training.fitting import fit_model
 from eigenfaces.vision.framing import Framer
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from eigenfaces.errors import InputError, notify
-from eigenfaces.faces import Faces
+from eigenfaces.faces import Faces, number_people
 from eigenfaces.matching.calibration import Calibration
 from eigenfaces.matching.gallery import Gallery
 from eigenfaces.matching.projection import Projection, precision_for
@@ -76,12 +76,6 @@ def fit_model(faces: Faces, settings: Settings, progress: Progress = silent) -> 
         n_fitted=len(own_sample),
         read_faces=lambda: faces,
     )
-
-
-def number_people(labels: list[str], names: list[str]) -> np.ndarray:
-    """Each label's index in `names`."""
-    numbers = {name: number for number, name in enumerate(names)}
-    return np.array([numbers[label] for label in labels], np.int32)
 
 
 def _with_background(faces: Faces, people: np.ndarray) -> tuple[np.ndarray, Roster]:

@@ -26,9 +26,9 @@ class Placement:
     @classmethod
     def matching(cls, template: np.ndarray, landmarks: np.ndarray) -> "Placement":
         """The least-squares fit of points of the frame to (x, y) rows of the picture."""
-        from eigenfaces.vision.views import similarity
+        from eigenfaces.vision.views import as_points, similarity
 
-        step, centre = similarity(template, landmarks @ np.array([1, 1j]))
+        step, centre = similarity(template, as_points(landmarks))
         return cls(centre, step)
 
     def moved(self, shift: complex = 0, factor: complex = 1) -> "Placement":

@@ -59,6 +59,11 @@ def mirrored(points: Points, width: int) -> Points:
     return width - 1 - points[..., [1, 0, 2, 4, 3]].conj()
 
 
+def as_points(pairs: NDArray[np.float64]) -> Points:
+    """(x, y) rows as points of shape (n,)."""
+    return pairs @ np.array([1, 1j])
+
+
 def as_pairs(points: Points) -> NDArray[np.float64]:
     """Points of shape (n,) as (x, y) rows."""
     return np.column_stack([points.real, points.imag])

@@ -19,6 +19,7 @@ from eigenfaces.vision.views import (
     Grey,
     Points,
     as_pairs,
+    as_points,
     mirrored,
     resized,
     similarity,
@@ -70,7 +71,7 @@ class YuNet:
         """A face of the frame before, if it is still about there. Far cheaper than `detect`."""
         if (moved := self._refined(grey, face)) is None:
             return None
-        factor, shift = similarity(*(each.landmarks @ np.array([1, 1j]) for each in (face, moved)))
+        factor, shift = similarity(*(as_points(each.landmarks) for each in (face, moved)))
         x, y, width, height = face.box
         size = abs(factor) * complex(width, height)
         corner = factor * complex(x + width / 2, y + height / 2) + shift - size / 2
@@ -82,7 +83,7 @@ class YuNet:
         The network's points drift with the size of a face, and it underestimates roll. They also
         lean to one side, which a last look at the mirror image evens out.
         """
-        points = face.landmarks @ np.array([1, 1j])
+        points = as_points(face.landmarks)
         for attempt in range(1, MAX_PORTRAITS + 1):
             factor, shift = similarity(PORTRAIT_POINTS, points)
             portrait = view(grey, factor, shift, PORTRAIT_SIDE)
@@ -103,7 +104,7 @@ class YuNet:
         face = main_face(self._portrait.run(np.ascontiguousarray(portrait)), portrait.shape)
         if face is None or overlap(face.box, PORTRAIT_BOX) < 0.5:
             return None
-        return face.landmarks @ np.array([1, 1j])
+        return as_points(face.landmarks)
 
 
 class _Network(threading.local):

@@ -4,7 +4,6 @@ Every thread that finds faces or fits a model keeps a detector and a pool of fre
 own. Using always the same few keeps memory flat, and limits how many photos are decoded at once.
 """
 
-import os
 import threading
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
@@ -12,6 +11,7 @@ from typing import Any, TypeVar
 
 from werkzeug.exceptions import Conflict, TooManyRequests
 
+from eigenfaces.cores import core_count
 from eigenfaces.progress import Progress
 
 MOST_CHANGES = 12  # running or waiting; each holds one of the server's threads
@@ -30,7 +30,7 @@ class Workers:
 
     def __init__(self) -> None:
         self.progress: dict[str, Any] | None = None
-        self._readers = ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_READERS))
+        self._readers = ThreadPoolExecutor(min(core_count(), _MOST_READERS))
         self._changer = ThreadPoolExecutor(1)
         self._places = threading.Semaphore(MOST_CHANGES)
 

@@ -9,7 +9,7 @@ from html.parser import HTMLParser
 
 import numpy as np
 import pytest
-from helpers import copy_orl, run_cli
+from helpers import copy_orl, run_cli, stop_for_lack_of_tool
 from PIL import Image
 
 from eigenfaces import Faces, InputError
@@ -144,8 +144,7 @@ def test_a_failed_write_leaves_the_earlier_page(result, tmp_path, monkeypatch):
 def test_a_browser_shows_every_picture_without_sideways_scrolling(report):
     playwright = pytest.importorskip("playwright.sync_api")
     if not (chromium := shutil.which("chromium")):
-        stop = pytest.fail if os.environ.get("EIGENFACES_REQUIRE_ALL") else pytest.skip
-        stop("chromium is not on PATH")
+        stop_for_lack_of_tool("chromium is not on PATH")
     quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=chromium, args=quiet)

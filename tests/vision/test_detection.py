@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import ORL, ROOT, orl_face, scene
+from helpers import ORL, ROOT, orl_face, scene, stop_for_lack_of_tool
 from PIL import Image
 
 from eigenfaces.errors import InputError
@@ -20,8 +20,7 @@ from eigenfaces.vision.detection import Detection, get_detector, main_face
 @pytest.fixture
 def yunet():
     if not os.environ.get("EIGENFACES_YUNET"):
-        stop = pytest.fail if os.environ.get("EIGENFACES_REQUIRE_ALL") else pytest.skip
-        stop("EIGENFACES_YUNET does not name YuNet's weights")
+        stop_for_lack_of_tool("EIGENFACES_YUNET does not name YuNet's weights")
     return get_detector("yunet")
 
 

@@ -8,7 +8,7 @@ import sys
 from contextlib import ExitStack, closing
 
 import pytest
-from helpers import copy_orl, scene
+from helpers import copy_orl, scene, stop_for_lack_of_tool
 
 import eigenfaces
 from eigenfaces.web.app import create_app
@@ -73,8 +73,7 @@ def browser(tmp_path_factory):
     """Chromium, whose camera shows two photos of s2 in turn, left of centre."""
     chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
     if chromium is None:
-        stop = pytest.fail if os.environ.get("EIGENFACES_REQUIRE_ALL") else pytest.skip
-        stop("the browser tests need chromium on PATH")
+        stop_for_lack_of_tool("the browser tests need chromium on PATH")
     from playwright.sync_api import expect, sync_playwright
 
     frames = io.BytesIO()
