@@ -4,6 +4,7 @@ import io
 import math
 import os
 import stat
+import threading
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -19,6 +20,9 @@ _VERSION = "eigenfaces_format"
 _HEADER_BYTES = 4096
 _MOST_INFLATION = 20  # we never compress, but someone may have done so since
 _PATIENCE = 5  # seconds of waiting for a lock before saying so
+
+# NumPy parses a header with `ast`, which two threads cannot use at once in some Pythons (3.11.7).
+_parsing = threading.Lock()
 
 
 class ModelFile:
@@ -44,7 +48,8 @@ class ModelFile:
             content = member.read(entry.file_size)  # with no limit, it inflates past its claim
         header = io.BytesIO(content[:_HEADER_BYTES])
         np.lib.format.read_magic(header)
-        found, by_column, dtype = np.lib.format.read_array_header_1_0(header)
+        with _parsing:
+            found, by_column, dtype = np.lib.format.read_array_header_1_0(header)
         fits = all(wanted in (None, length) for wanted, length in zip(shape, found, strict=True))
         size = header.tell() + math.prod(found) * dtype.itemsize
         if dtype.kind not in kinds or not fits or size != len(content):

@@ -1,15 +1,18 @@
 """Saving and loading: nothing is lost, and a bad file is refused."""
 
 import errno
+import gc
 import io
 import json
 import os
 import pickle
 import subprocess
 import sys
+import time
 import tracemalloc
 import unicodedata
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 
@@ -21,6 +24,7 @@ from hypothesis import strategies as st
 
 import eigenfaces
 from eigenfaces import Faces, ModelError, storage
+from eigenfaces.io import model_file
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files")
 
@@ -315,3 +319,36 @@ def test_a_kill_during_a_save_leaves_the_old_model_and_the_next_save_tidies_up(s
     assert (saved.read_bytes(), len(files_beside(saved))) == (before, 2)
     eigenfaces.update(saved, lambda model: model.remove("s2"))
     assert files_beside(saved) == ["m.npz"]
+
+
+def test_threads_can_read_a_model_while_garbage_is_collected(tmp_path):
+    """Python 3.11.7's parser, which NumPy reads headers with, fails if two threads overlap."""
+
+    class Garbage:
+        def __init__(self):
+            self.cycle = self
+
+        def __del__(self):
+            if running:
+                Garbage()
+                time.sleep(1e-5)  # lets another thread in, as closing a file would
+
+    def read(depth):
+        if depth:
+            return read(depth - 1)
+        with model_file.reading(tmp_path / "m.npz") as file:
+            for _ in range(100):
+                numbers = file.read("numbers", "i", (3,))
+        return numbers.tolist()
+
+    model_file.write_arrays(tmp_path / "m.npz", {"numbers": np.arange(3)})
+    thresholds = gc.get_threshold()
+    gc.set_threshold(5)
+    running = True
+    Garbage()
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(read, range(4))) == [[0, 1, 2]] * 4
+    finally:
+        running = False
+        gc.set_threshold(*thresholds)
