@@ -1,3 +1,6 @@
+from .archive.find import Found, Search, find
+from .archive.groups import Group, GroupFace, Grouping, group
+from .archive.tagging import Tagged, tag
 from .errors import (
     DetectorError,
     EigenfacesError,
@@ -20,14 +23,11 @@ from .evaluation import (
 from .evaluation.matrix_pca import PrincipalComponents, pca
 from .faces.loading import load_faces
 from .faces.matrix import Faces
-from .grouping.groups import Group, GroupFace, Grouping, group
 from .interop.opencv import export_opencv, import_opencv
 from .matching.results import Candidate, EnrolledPhoto, Explanation, Match, Verification
-from .recognition.api import empty_model, load, train, verify
-from .recognition.find import Found, Search, find
-from .recognition.recognizer import Recognizer
-from .recognition.saved import enroll_into, remove_from, update
-from .recognition.tagging import Tagged, tag
+from .model.api import empty_model, load, train, verify
+from .model.recognizer import Recognizer
+from .model.saved import enroll_into, remove_from, update
 from .subspace.pca import fit_pca
 from .subspace.space import Subspace
 

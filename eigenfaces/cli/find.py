@@ -11,7 +11,7 @@ from eigenfaces.io.formats import has_image_suffix
 from eigenfaces.runtime.wording import count, distance
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.find import Search
+    from eigenfaces.archive.find import Search
 
 
 @click.command()

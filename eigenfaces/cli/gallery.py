@@ -12,7 +12,7 @@ from eigenfaces.runtime.progress import Progress
 from eigenfaces.runtime.wording import count
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
 
 
 @click.command()
@@ -65,7 +65,7 @@ def enroll(
     **settings: Any,
 ) -> None:
     """Add a person, or more photos of one. Starts a model if there is none."""
-    from eigenfaces.recognition.saved import enroll_into
+    from eigenfaces.model.saved import enroll_into
 
     with console.progress_bar() as progress:
         enrolment = enroll_into(
@@ -166,8 +166,8 @@ def _change(
 ) -> None:
     """Change a saved model, show it, and draw its figures again."""
     from eigenfaces.model.figure_folder import figure_formats
+    from eigenfaces.model.saved import update
     from eigenfaces.plots.redraw import redraw_figures
-    from eigenfaces.recognition.saved import update
 
     formats = figure_formats(path)
     with console.progress_bar() as progress:

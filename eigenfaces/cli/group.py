@@ -44,7 +44,7 @@ def group(
     It needs no model. If there is one, the groups that it recognises get their names.
     """
     import eigenfaces
-    from eigenfaces.grouping.folders import check_folder
+    from eigenfaces.archive.folders import check_folder
 
     source = click.get_current_context().get_parameter_source("model_path")
     wants_model = source is not ParameterSource.DEFAULT or model_path.exists()

@@ -19,7 +19,7 @@ def export(file: Path, model_path: Path, replace: bool) -> None:
     FILE ends in .yml, .xml or .json. Add .gz to compress it.
     """
     from eigenfaces.interop.opencv import export_opencv
-    from eigenfaces.recognition.api import load
+    from eigenfaces.model.api import load
 
     model = load(model_path)
     export_opencv(model, file, replace=replace)
@@ -51,7 +51,7 @@ def import_(
     from eigenfaces.errors import InputError
     from eigenfaces.interop.opencv import import_opencv
     from eigenfaces.model.container import check_replaceable, locked
-    from eigenfaces.recognition.saved import save_afresh
+    from eigenfaces.model.saved import save_afresh
 
     try:
         model = import_opencv(file, shape=shape)

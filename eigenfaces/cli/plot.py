@@ -9,7 +9,7 @@ import click
 from eigenfaces.cli import console, options
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
 
 
 def _counts(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:

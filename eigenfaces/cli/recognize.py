@@ -13,8 +13,8 @@ from eigenfaces.errors import EigenfacesError
 from eigenfaces.runtime.wording import distance
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.batch import PhotoResult
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.batch import PhotoResult
+    from eigenfaces.model.recognizer import Recognizer
 
 
 @click.command()
@@ -65,7 +65,7 @@ def recognize(
     options.at_most_one(json=as_json, csv=as_csv)
     options.at_most_one(threshold=threshold is not None, far=far)
     import eigenfaces
-    from eigenfaces.recognition.batch import recognize_all
+    from eigenfaces.model.batch import recognize_all
     from eigenfaces.runtime.threads import one_blas_thread
 
     model = eigenfaces.load(model_path)

@@ -6,7 +6,7 @@ from eigenfaces.cli.console import say
 from eigenfaces.runtime.wording import count, distance
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
 
 _LISTED = 40
 

@@ -14,7 +14,7 @@ from eigenfaces.runtime.wording import count
 
 if TYPE_CHECKING:
     from eigenfaces.faces.matrix import Faces
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
 
 _POOR_ACCURACY = 0.85
 
@@ -63,10 +63,10 @@ def train(
     from eigenfaces.faces.loading import read_source
     from eigenfaces.model.container import check_replaceable, locked
     from eigenfaces.model.figure_folder import figure_files, figures_folder
+    from eigenfaces.model.losses import OldModel
+    from eigenfaces.model.remarks import require_people
+    from eigenfaces.model.saved import save_afresh
     from eigenfaces.plots.files import FIGURE
-    from eigenfaces.recognition.losses import OldModel
-    from eigenfaces.recognition.remarks import require_people
-    from eigenfaces.recognition.saved import save_afresh
 
     check_replaceable(model_path, replace=replace, inputs=[source, labels or source])
     if figures and not is_beside(figures, model_path):

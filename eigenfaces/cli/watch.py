@@ -73,7 +73,7 @@ def watch(
     from dataclasses import fields
 
     from eigenfaces import video
-    from eigenfaces.recognition.api import load
+    from eigenfaces.model.api import load
     from eigenfaces.video.stream import is_stream
 
     model, camera = load(model_path), bool(re.fullmatch("[0-9]{1,9}", source))

@@ -1,1 +1,1 @@
-"""Find the faces in a picture, and their landmarks."""
+"""From a picture to faces of one size and place: finding, aligning and warping them."""

@@ -14,7 +14,7 @@ import numpy as np
 from eigenfaces.detection import windows
 from eigenfaces.detection.landmarks import fit_landmarks
 from eigenfaces.detection.results import Detection, as_pairs, check_grey, distinct_faces
-from eigenfaces.imaging.warping import Grey, Placement, Points, cut_out, middle
+from eigenfaces.detection.warping import Grey, Placement, Points, cut_out, middle
 
 MIN_SCORE, CONFIRMED_SCORE = 0.5, 0.95
 SMALLEST_WINDOW = 12  # pixels

@@ -6,8 +6,8 @@ from functools import cache
 from typing import Protocol
 
 from eigenfaces.detection.results import Detection
+from eigenfaces.detection.warping import Grey
 from eigenfaces.errors import DetectorError, InputError, notify
-from eigenfaces.imaging.warping import Grey
 
 _choosing = threading.Lock()  # so that threads share one download and one notice
 

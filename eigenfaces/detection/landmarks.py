@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 
 from eigenfaces.detection.results import mirrored
-from eigenfaces.imaging.warping import Grey, Placement, Points, cut_out, middle
+from eigenfaces.detection.warping import Grey, Placement, Points, cut_out, middle
 from eigenfaces.runtime.threads import reading_arrays
 
 WEIGHTS_FILE = Path(__file__).with_name("landmarks.npz")

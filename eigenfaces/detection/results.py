@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from eigenfaces.detection.warping import Points
 from eigenfaces.errors import InputError
-from eigenfaces.imaging.warping import Points
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

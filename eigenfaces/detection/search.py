@@ -12,7 +12,7 @@ import numpy as np
 
 from eigenfaces.detection.detectors import Detector
 from eigenfaces.detection.results import Detection, as_pairs, distinct_faces
-from eigenfaces.imaging.warping import HALF_PIXEL, Grey, Placement, cut_out, middle
+from eigenfaces.detection.warping import HALF_PIXEL, Grey, Placement, cut_out, middle
 from eigenfaces.io.images import Picture
 
 TURNS = (1j, -1j, -1)  # quarter turns, the commonest first

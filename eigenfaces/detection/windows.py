@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 from skimage import data, feature
 
-from eigenfaces.imaging.warping import HALF_PIXEL, Grey, resized
+from eigenfaces.detection.warping import HALF_PIXEL, Grey, resized
 
 SIDE = 24  # of the squares that the cascade was trained on
 SCALE_STEP = 1.2

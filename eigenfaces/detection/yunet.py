@@ -20,8 +20,8 @@ from eigenfaces.detection.results import (
     mirrored,
     overlap,
 )
+from eigenfaces.detection.warping import HALF_PIXEL, Grey, Placement, cut_out, middle, resized
 from eigenfaces.errors import DetectorError
-from eigenfaces.imaging.warping import HALF_PIXEL, Grey, Placement, cut_out, middle, resized
 from eigenfaces.io.opencv_log import opencv_silenced
 
 MIN_SCORE = 0.75

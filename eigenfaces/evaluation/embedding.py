@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import PICTURE_SIDE, AlignedFace
+from eigenfaces.detection.aligner import PICTURE_SIDE, AlignedFace
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation.records import (
     Result,
@@ -22,8 +22,8 @@ from eigenfaces.evaluation.sources import align_each
 from eigenfaces.faces.photos import NamedPhoto, photos_of
 from eigenfaces.io.atomic import FileKind
 from eigenfaces.io.images import ImageSource, read_image
-from eigenfaces.recognition.api import empty_model
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.api import empty_model
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress, silent
 
 _ARRAYS = "weights", "paths", "boxes", "faces", "settings", "version"

@@ -8,7 +8,7 @@ import numpy as np
 from eigenfaces.evaluation.features import Samples
 from eigenfaces.evaluation.runs import Run
 from eigenfaces.faces.matrix import Faces
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.wording import some_of
 
 _some = partial(some_of, most=3)

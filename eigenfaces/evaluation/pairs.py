@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import AlignedFace
+from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import InputError, collecting_notices, notify
 from eigenfaces.evaluation import leaks, metrics
 from eigenfaces.evaluation.pair_lists import Pair, read_pairs
@@ -25,10 +25,10 @@ from eigenfaces.faces.matrix import Faces
 from eigenfaces.faces.photos import NamedPhoto
 from eigenfaces.faces.survey import aligner_for
 from eigenfaces.matching.results import Verification, finite_or_none
+from eigenfaces.model.api import empty_model, train
+from eigenfaces.model.probes import main_face_of
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.recipes.recipe import Settings
-from eigenfaces.recognition.api import empty_model, train
-from eigenfaces.recognition.probes import main_face_of
-from eigenfaces.recognition.recognizer import Recognizer
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 

@@ -34,8 +34,8 @@ from eigenfaces.faces.matrix import Faces, Skipped
 from eigenfaces.io.labels import as_names
 from eigenfaces.io.names import natural_key
 from eigenfaces.io.pixel_data import Labels
-from eigenfaces.recognition.api import train
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.api import train
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 

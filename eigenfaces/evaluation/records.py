@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from eigenfaces import __version__
-from eigenfaces.alignment.aligner import Alignment
+from eigenfaces.detection.aligner import Alignment
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation.features import Samples
 from eigenfaces.faces.matrix import Faces, Skipped

@@ -14,7 +14,7 @@ from eigenfaces.evaluation.features import Samples
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.matching.gallery import Gallery
 from eigenfaces.matching.results import finite_or_none
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress
 
 MOST_PICTURED = 9  # mistakes of each kind

@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import AlignedFace, Aligner, Alignment
-from eigenfaces.alignment.crop_style import imitated
+from eigenfaces.detection.aligner import AlignedFace, Aligner, Alignment
+from eigenfaces.detection.crop_style import imitated
 from eigenfaces.errors import ImageError, InputError, NoFaceError, collecting_notices, notify
 from eigenfaces.evaluation.features import Features, Samples, is_matrix, read_features
 from eigenfaces.faces.loading import Source, load_faces, read_source
@@ -19,7 +19,7 @@ from eigenfaces.faces.photos import NamedPhoto, align_photos
 from eigenfaces.features.extractors import pixel_features
 from eigenfaces.io.collections import find_images, list_photos
 from eigenfaces.io.pixel_data import Labels, is_pixel_data
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.runtime.threads import one_blas_thread, streamed
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import check_detector, check_shape
+from eigenfaces.detection.aligner import check_detector, check_shape
 from eigenfaces.errors import InputError, Notice, notify_all
 from eigenfaces.faces.matrix import Faces, Skipped, notify_skipped
 from eigenfaces.faces.photos import NamedPhoto, align_photos, photos_in

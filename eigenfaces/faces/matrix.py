@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigenfaces.alignment.aligner import AlignedFace, Alignment, check_shape
+from eigenfaces.detection.aligner import AlignedFace, Alignment, check_shape
 from eigenfaces.errors import InputError, Notice, notify_all
 from eigenfaces.features.extractors import pixel_features
 from eigenfaces.io.arrays import to_grey, to_uint8

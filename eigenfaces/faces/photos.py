@@ -11,7 +11,7 @@ from typing import cast
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import (
+from eigenfaces.detection.aligner import (
     PICTURE_SIDE,
     AlignedFace,
     Aligner,

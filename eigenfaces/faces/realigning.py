@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import Alignment, check_detector, check_shape
-from eigenfaces.alignment.template import fit_whole, template_for
+from eigenfaces.detection.aligner import Alignment, check_detector, check_shape
 from eigenfaces.detection.detectors import get_detector
 from eigenfaces.detection.results import main_face
+from eigenfaces.detection.template import fit_whole, template_for
+from eigenfaces.detection.warping import Placement, cut_out, middle
 from eigenfaces.errors import InputError, notify
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.features.extractors import pixel_features
-from eigenfaces.imaging.warping import Placement, cut_out, middle
 from eigenfaces.runtime.threads import in_threads
 from eigenfaces.runtime.wording import count
 

@@ -6,15 +6,15 @@ from itertools import chain, islice
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import (
+from eigenfaces.detection.aligner import (
     PICTURE_SIDE,
     Aligner,
     Alignment,
     check_shape,
 )
-from eigenfaces.alignment.crops import are_crops
-from eigenfaces.alignment.template import PHOTO_SHAPE
+from eigenfaces.detection.crops import are_crops
 from eigenfaces.detection.detectors import get_detector
+from eigenfaces.detection.template import PHOTO_SHAPE
 from eigenfaces.errors import ImageError, collecting_notices, notify
 from eigenfaces.faces.photos import NamedPhoto
 from eigenfaces.io.images import Picture, read_image

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from eigenfaces.detection.filters import blur, gaussian, normalise_light, separable, spaced, stretch
 from eigenfaces.features.gabor import MIRRORED_ANGLES, SHAPE, gabor_magnitudes
 from eigenfaces.features.population import learned
 from eigenfaces.features.pose import find_poses, frontalise, yaw_of
-from eigenfaces.imaging.filters import blur, gaussian, normalise_light, separable, spaced, stretch
 from eigenfaces.runtime.threads import in_threads
 
 _BATCH = 8  # faces that a thread takes at a time

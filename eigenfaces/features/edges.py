@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenfaces.imaging.filters import gaussian, grid, separable
+from eigenfaces.detection.filters import gaussian, grid, separable
 
 THUMBNAIL = 45, 37
 _ROWS, _COLUMNS = (gaussian(np.arange(side - 2), grid(side - 2, 4), 1.8) for side in THUMBNAIL)

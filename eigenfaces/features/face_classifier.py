@@ -7,10 +7,10 @@ population, and from drawn patterns, so no gallery makes it stricter or laxer.
 
 import numpy as np
 
-from eigenfaces.alignment.crops import shows_face
+from eigenfaces.detection.crops import shows_face
+from eigenfaces.detection.filters import normalise_light, stretch
 from eigenfaces.features.edges import THUMBNAIL, edge_map
 from eigenfaces.features.population import learned
-from eigenfaces.imaging.filters import normalise_light, stretch
 from eigenfaces.runtime.threads import in_threads
 
 _BATCH = 32

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from eigenfaces.imaging.filters import gaussian, separable, spaced
+from eigenfaces.detection.filters import gaussian, separable, spaced
 
 SHAPE = 112, 92  # of the faces that are filtered
 N_ANGLES = 8

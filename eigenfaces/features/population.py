@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenfaces.imaging.filters import stretch
+from eigenfaces.detection.filters import stretch
 from eigenfaces.runtime.threads import reading_arrays
 from eigenfaces.subspace.space import Subspace
 

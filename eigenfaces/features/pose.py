@@ -10,9 +10,9 @@ from functools import cache
 
 import numpy as np
 
+from eigenfaces.detection.filters import blur
 from eigenfaces.features.edges import THUMBNAIL, edge_map
 from eigenfaces.features.gabor import SHAPE
-from eigenfaces.imaging.filters import blur
 
 POSE_SHAPE = 2, 4  # x and y, for each part of `movements`
 N_OUTPUTS = 9  # of a regressor: the correction, and how far off the face still seems

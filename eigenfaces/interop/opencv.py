@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import Alignment, check_shape
+from eigenfaces.detection.aligner import Alignment, check_shape
 from eigenfaces.errors import InputError, ModelError, notify
 from eigenfaces.faces.matrix import number_people
 from eigenfaces.features.extractors import pixel_features
@@ -17,8 +17,8 @@ from eigenfaces.io.arrays.shapes import likely_shape, row_roughness
 from eigenfaces.io.names import clean_name, natural_key
 from eigenfaces.matching.calibration import Calibration
 from eigenfaces.matching.gallery import EUCLIDEAN, NearestFace
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.recipes.recipe import Settings
-from eigenfaces.recognition.recognizer import Recognizer
 from eigenfaces.subspace.projection import Projection
 from eigenfaces.subspace.space import Subspace
 

@@ -1,1 +1,1 @@
-"""What a model consists of, and its file."""
+"""A model: naming faces, changing who it knows, and its file."""

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import Alignment, check_detector, check_shape
+from eigenfaces.detection.aligner import Alignment, check_detector, check_shape
 from eigenfaces.errors import ModelError
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.features.extractors import pixel_features
@@ -30,7 +30,7 @@ from eigenfaces.subspace.projection import Projection
 from eigenfaces.subspace.space import Subspace
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
 
 # Fewer bytes of faces than this are read at once: it takes no time, and finds damage early.
 _EAGER_BYTES = 8 << 20

@@ -17,16 +17,16 @@ from matplotlib.ticker import LogFormatter, MaxNLocator, PercentFormatter
 from eigenfaces.errors import InputError
 from eigenfaces.faces.matrix import Faces, number_people
 from eigenfaces.features.extractors import pixel_features
+from eigenfaces.model.probes import as_images
 from eigenfaces.plots.colours import BLUE, FAINT, ORANGE, SERIES
 from eigenfaces.plots.portraits import percent
 from eigenfaces.plots.style import HEADER, MARGIN, SLIDE, Sheet, look, write
 from eigenfaces.plots.subject import space_of
-from eigenfaces.recognition.probes import as_images
 from eigenfaces.runtime.wording import count
 from eigenfaces.subspace.gram import gram_matrix
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
     from eigenfaces.subspace.space import Subspace
 
 _WIDTH, _HEIGHT = SLIDE

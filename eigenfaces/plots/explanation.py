@@ -16,7 +16,7 @@ from eigenfaces.runtime.wording import count
 
 if TYPE_CHECKING:
     from eigenfaces.matching.results import Explanation, Match
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
 
 _WIDTH = 11.0
 _MOST_CANDIDATES = 5

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 
     from eigenfaces.faces.matrix import Faces
     from eigenfaces.io.images import ImageSource
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
     from eigenfaces.subspace.space import Subspace
 
 

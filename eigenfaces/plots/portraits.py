@@ -22,7 +22,7 @@ from eigenfaces.runtime.wording import count
 
 if TYPE_CHECKING:
     from eigenfaces.io.images import ImageSource
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
     from eigenfaces.subspace.space import Subspace
 
 _GAP = 0.12  # inches

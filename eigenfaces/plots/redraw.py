@@ -11,7 +11,7 @@ from eigenfaces.model.figure_folder import erase_figures, figure_folders, figure
 from eigenfaces.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
 
 
 def draw_beside(model: "Recognizer", model_path: Path, folder: Path, **options: Any) -> list[Path]:

@@ -12,7 +12,7 @@ from eigenfaces.plots.style import HEADER, MARGIN, Sheet, fitted, look, save
 from eigenfaces.runtime.wording import count
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.find import Search
+    from eigenfaces.archive.find import Search
 
 _MOST_FACES = 200
 _SIDE, _GAP, _CAPTION = 1.3, 0.15, 0.6  # inches

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import PICTURE_SIDE
-from eigenfaces.alignment.template import fit_whole
+from eigenfaces.detection.aligner import PICTURE_SIDE
+from eigenfaces.detection.template import fit_whole
 from eigenfaces.errors import InputError, ModelError, NoFaceError
 from eigenfaces.io.arrays import to_uint8
 from eigenfaces.io.images import ImageSource, read_image
@@ -17,7 +17,7 @@ from eigenfaces.io.names import printable
 from eigenfaces.subspace.space import Subspace
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,8 +9,8 @@ from itertools import groupby
 
 import numpy as np
 
+from eigenfaces.detection.filters import correlation_rows
 from eigenfaces.faces.matrix import Faces
-from eigenfaces.imaging.filters import correlation_rows
 
 N_FOLDS = 5
 MOST_FITTED = 2000  # past this, the n^3 eigendecomposition outweighs what more faces teach

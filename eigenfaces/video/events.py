@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from eigenfaces.imaging.headshots import headshot, save_headshot
+from eigenfaces.detection.headshots import headshot, save_headshot
 from eigenfaces.video.footage import Frame
 from eigenfaces.video.results import Appearance, Event
 from eigenfaces.video.tracking import Track

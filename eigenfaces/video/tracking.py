@@ -9,12 +9,12 @@ from itertools import count
 import cv2
 import numpy as np
 
-from eigenfaces.alignment.aligner import PICTURE_SIDE, box_in_original
+from eigenfaces.detection.aligner import PICTURE_SIDE, box_in_original
 from eigenfaces.detection.results import Box, Detection, distinct_faces
 from eigenfaces.detection.yunet import YuNet
 from eigenfaces.io.images import Picture
 from eigenfaces.matching.results import Match
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.video.footage import Frame
 from eigenfaces.video.results import Appearance, Sighting
 from eigenfaces.video.voting import (

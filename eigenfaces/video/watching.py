@@ -10,7 +10,7 @@ from pathlib import Path
 from eigenfaces.errors import EigenfacesError, InputError
 from eigenfaces.io.atomic import FileKind
 from eigenfaces.io.opencv_log import opencv_silenced
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread

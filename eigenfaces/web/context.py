@@ -5,8 +5,8 @@ from functools import cache
 from flask import current_app, request
 from werkzeug.exceptions import Conflict
 
-from eigenfaces.recognition.api import empty_model
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.api import empty_model
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.web.live_model import LiveModel
 from eigenfaces.web.workers import Workers
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from eigenfaces.errors import ModelError
-from eigenfaces.recognition.api import load
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.api import load
+from eigenfaces.model.recognizer import Recognizer
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ import numpy as np
 import eigenfaces
 from benchmarks.common import best_time, duration, print_table, verdict
 from benchmarks.processes import EIGENFACES, run_process, setting
-from eigenfaces.alignment.aligner import AlignedFace, Aligner
+from eigenfaces.detection.aligner import AlignedFace, Aligner
 from eigenfaces.faces.photos import photos_in
 from eigenfaces.io.collections import find_images
 from eigenfaces.io.images import read_image

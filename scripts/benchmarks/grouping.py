@@ -15,8 +15,8 @@ from benchmarks.accuracy import data_folder
 from benchmarks.common import ORL, duration, print_table, verdict
 from benchmarks.galleries import Pool, lfw_pool, pool_of
 from benchmarks.processes import EIGENFACES, setting, time_and_memory
+from eigenfaces.archive.clustering import LINKING_COSINE, USUAL_COHESION, cluster
 from eigenfaces.features.face_space import N_IDENTITY
-from eigenfaces.grouping.clustering import LINKING_COSINE, USUAL_COHESION, cluster
 from eigenfaces.io.collections import find_images
 from eigenfaces.subspace.projection import unit_columns
 

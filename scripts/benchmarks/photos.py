@@ -16,12 +16,12 @@ import eigenfaces
 from benchmarks.accuracy import data_folder
 from benchmarks.common import ORL, ROOT, best_times, duration, print_table
 from benchmarks.processes import PEERS, run_process, setting
-from eigenfaces.alignment.aligner import PICTURE_SIDE
+from eigenfaces.detection.aligner import PICTURE_SIDE
 from eigenfaces.detection.detectors import Detector, get_detector
 from eigenfaces.detection.download import yunet_weights
 from eigenfaces.detection.results import Detection
 from eigenfaces.detection.search import search
-from eigenfaces.imaging.warping import middle
+from eigenfaces.detection.warping import middle
 from eigenfaces.io.collections import find_images
 from eigenfaces.io.images import read_image
 

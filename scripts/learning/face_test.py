@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
+from eigenfaces.detection.warping import Placement, cut_out
 from eigenfaces.features.face_classifier import edges_of
 from eigenfaces.features.gabor import SHAPE
-from eigenfaces.imaging.warping import Placement, cut_out
 
 _HIDDEN_UNITS = 96
 _PASSES, _BATCH = 16, 128

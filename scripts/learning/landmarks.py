@@ -16,7 +16,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from eigenfaces.detection import landmarks
 from eigenfaces.detection.landmarks import ORL_POINTS, PATCH_POINTS
 from eigenfaces.detection.results import mirrored
-from eigenfaces.imaging.warping import Grey, Placement, Points, middle
+from eigenfaces.detection.warping import Grey, Placement, Points, middle
 from eigenfaces.io.images import read_image
 from eigenfaces.io.orl import orl_folder
 

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from eigenfaces.alignment.template import template_for
 from eigenfaces.detection.detectors import get_detector
 from eigenfaces.detection.results import main_face
+from eigenfaces.detection.template import template_for
+from eigenfaces.detection.warping import Placement, cut_out, middle
 from eigenfaces.features.gabor import SHAPE
 from eigenfaces.features.pose import movements
-from eigenfaces.imaging.warping import Placement, cut_out, middle
 from eigenfaces.io.collections import find_images
 from eigenfaces.io.images import read_image
 from eigenfaces.runtime.threads import in_threads

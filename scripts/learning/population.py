@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
+from eigenfaces.detection.filters import stretch
 from eigenfaces.features.face_classifier import face_probabilities
 from eigenfaces.features.population import FILE
-from eigenfaces.imaging.filters import stretch
 from eigenfaces.subspace.pca import fit_pca
 from learning.face_test import learn_face_test
 from learning.photos import Photo, read_photos, spoiled

@@ -18,8 +18,8 @@ from benchmarks.galleries import Draw, Pool, group_pools, lfw_pool, pool_of
 from scipy.optimize import minimize
 
 from eigenfaces.matching.calibration import Impostors, Prior
+from eigenfaces.model.identification import probes_of
 from eigenfaces.recipes import recipe_named
-from eigenfaces.recognition.identification import probes_of
 
 RATES = 0.01, 0.1
 # Against the share of known faces that go without their name, the cost of naming e times more or

@@ -4,11 +4,11 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from eigenfaces.alignment.template import template_for
 from eigenfaces.detection.landmarks import fit_landmarks
+from eigenfaces.detection.template import template_for
+from eigenfaces.detection.warping import Placement
 from eigenfaces.features.gabor import SHAPE
 from eigenfaces.features.pose import movements
-from eigenfaces.imaging.warping import Placement
 from learning.photos import Photo
 
 _Y, _X = np.indices(SHAPE) - (np.array(SHAPE)[:, np.newaxis, np.newaxis] - 1) / 2

@@ -172,7 +172,7 @@ def test_an_unknown_detector_is_refused():
 
 def test_importing_and_judging_an_orl_crop_loads_no_image_library():
     code = (
-        "import sys, numpy, eigenfaces.detection.detectors, eigenfaces.alignment.crops as crops;"
+        "import sys, numpy, eigenfaces.detection.detectors, eigenfaces.detection.crops as crops;"
         "assert crops.looks_like_crop(numpy.zeros((112, 92), 'uint8'), (112, 92));"
         "assert not {'cv2', 'skimage', 'PIL'} & set(sys.modules)"
     )

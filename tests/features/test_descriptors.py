@@ -7,6 +7,7 @@ from PIL import Image
 from scipy.ndimage import gaussian_filter
 from scipy.signal import convolve2d
 
+from eigenfaces.detection.filters import blur, grid, normalise_light, stretch
 from eigenfaces.features.descriptors import (
     binary_patterns,
     describe,
@@ -15,7 +16,6 @@ from eigenfaces.features.descriptors import (
 )
 from eigenfaces.features.extractors import pixel_features
 from eigenfaces.features.gabor import LONG_WAVES, SHORT_WAVES, Bank
-from eigenfaces.imaging.filters import blur, grid, normalise_light, stretch
 
 FACE = orl_face(1, 1)
 

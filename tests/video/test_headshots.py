@@ -8,7 +8,7 @@ from helpers import scene
 from PIL import Image
 
 from eigenfaces import EigenfacesError
-from eigenfaces.imaging.headshots import SIZE, headshot, save_headshot
+from eigenfaces.detection.headshots import SIZE, headshot, save_headshot
 
 
 @pytest.mark.parametrize("box", [(0, 0, 20, 26), (300, 200, 100, 130), (340, 90, 300, 390)])

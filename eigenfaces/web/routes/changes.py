@@ -7,9 +7,9 @@ from flask import Blueprint
 
 from eigenfaces.errors import EigenfacesError, collecting_notices
 from eigenfaces.model.figure_folder import figure_formats
+from eigenfaces.model.recognizer import Recognizer
+from eigenfaces.model.saved import enroll_into, update
 from eigenfaces.plots.redraw import redraw_figures
-from eigenfaces.recognition.recognizer import Recognizer
-from eigenfaces.recognition.saved import enroll_into, update
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.web import arguments, context
 from eigenfaces.web.refusals import Answer, refusal

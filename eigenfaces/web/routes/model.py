@@ -10,7 +10,7 @@ from flask import Blueprint, request
 
 from eigenfaces.errors import ModelError
 from eigenfaces.io.names import printable
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.web import arguments, context
 
 routes = Blueprint("model", __name__)

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from flask import Blueprint, request
 
-from eigenfaces.alignment.aligner import PICTURE_SIDE
+from eigenfaces.archive import find as finding
+from eigenfaces.archive.clustering import cluster, name_groups
+from eigenfaces.detection.aligner import PICTURE_SIDE
 from eigenfaces.errors import ImageError
 from eigenfaces.faces.matrix import fingerprint
 from eigenfaces.features.face_space import N_IDENTITY, identity_rows
-from eigenfaces.grouping.clustering import cluster, name_groups
 from eigenfaces.io.images import read_image
 from eigenfaces.matching.results import Match
-from eigenfaces.recognition import find as finding
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.web import arguments, context, pictures
 
 routes = Blueprint("recognition", __name__)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from eigenfaces.errors import InputError, Notice, notify, notify_all
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
 
 _NOTABLE_COPIES = 0.1  # of the photos
 

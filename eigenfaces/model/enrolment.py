@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import check_detector
+from eigenfaces.detection.aligner import check_detector
 from eigenfaces.errors import NoFaceError, notify
 from eigenfaces.faces.matrix import Faces, Skipped, id_from, notify_skipped
 from eigenfaces.faces.photos import align_photos, photos_of
@@ -19,7 +19,7 @@ from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ import os
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigenfaces.alignment.aligner import PICTURE_SIDE, AlignedFace, Aligner
-from eigenfaces.alignment.crops import looks_like_crop
+from eigenfaces.detection.aligner import PICTURE_SIDE, AlignedFace, Aligner
+from eigenfaces.detection.crops import looks_like_crop
 from eigenfaces.errors import InputError, NoFaceError
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.io.arrays import to_uint8

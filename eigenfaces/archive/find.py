@@ -13,9 +13,9 @@ from eigenfaces.faces.photos import photos_of
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
 from eigenfaces.matching.results import Match
-from eigenfaces.recognition.api import empty_model
-from eigenfaces.recognition.batch import HEAP_BATCH, recognize_all
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.api import empty_model
+from eigenfaces.model.batch import HEAP_BATCH, recognize_all
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread

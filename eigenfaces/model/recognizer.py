@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigenfaces.alignment.aligner import (
+from eigenfaces.detection.aligner import (
     PICTURE_SIDE,
     AlignedFace,
     Aligner,
     Alignment,
     check_detector,
 )
-from eigenfaces.alignment.crop_style import imitated
+from eigenfaces.detection.crop_style import imitated
 from eigenfaces.errors import InputError, ModelError
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.features.normalisation import normalised
@@ -33,11 +33,11 @@ from eigenfaces.matching.results import (
     finite_or_none,
 )
 from eigenfaces.model.file import write_model
+from eigenfaces.model.identification import check_limit, match_faces, verify_faces
+from eigenfaces.model.probes import as_aligned, as_images, main_face_of
+from eigenfaces.model.remarks import remark_on
 from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS, recipe_named
 from eigenfaces.recipes.recipe import Recipe, Settings
-from eigenfaces.recognition.identification import check_limit, match_faces, verify_faces
-from eigenfaces.recognition.probes import as_aligned, as_images, main_face_of
-from eigenfaces.recognition.remarks import remark_on
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread
 from eigenfaces.subspace.projection import Projection
@@ -328,7 +328,7 @@ class Recognizer:
             Which face of each photo, from 1, as `recognize` lists them. By default the one that
             best fits the person's other photos.
         """
-        from eigenfaces.recognition.enrolment import enrol
+        from eigenfaces.model.enrolment import enrol
 
         return enrol(
             self, name, photos, refit=refit, detector=detector, face=face, progress=progress

@@ -7,7 +7,7 @@ import pytest
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import pdist
 
-from eigenfaces.grouping.clustering import cluster, name_groups
+from eigenfaces.archive.clustering import cluster, name_groups
 
 
 @pytest.mark.parametrize("n_photos", [None, 150])

@@ -6,7 +6,7 @@ from helpers import orl_face, scene
 from PIL import Image
 from skimage import data
 
-from eigenfaces.alignment.crops import are_crops, looks_like_crop
+from eigenfaces.detection.crops import are_crops, looks_like_crop
 from eigenfaces.io.images import Picture
 
 pytestmark = pytest.mark.filterwarnings("error::eigenfaces.errors.Notice")

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from eigenfaces.alignment.crop_style import CropStyle, upright_placement
-from eigenfaces.alignment.crops import looks_like_crop
-from eigenfaces.alignment.template import fit_whole, template_for
+from eigenfaces.detection.crop_style import CropStyle, upright_placement
+from eigenfaces.detection.crops import looks_like_crop
 from eigenfaces.detection.detectors import Detector, get_detector
 from eigenfaces.detection.results import Detection, by_prominence
 from eigenfaces.detection.search import search, what_is_tried
+from eigenfaces.detection.template import fit_whole, template_for
+from eigenfaces.detection.warping import Placement, cut_out
 from eigenfaces.errors import InputError
-from eigenfaces.imaging.warping import Placement, cut_out
 from eigenfaces.io.images import Picture
 
 DETECTORS = ("auto", "none", "yunet", "cascade")

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import PICTURE_SIDE
+from eigenfaces.detection.aligner import PICTURE_SIDE
 from eigenfaces.errors import ImageError
+from eigenfaces.faces.index import Scan, open_index
 from eigenfaces.faces.photos import NamedPhoto
 from eigenfaces.features.face_space import DESCRIPTORS, face_space
 from eigenfaces.io.images import read_image
 from eigenfaces.matching.results import Match
-from eigenfaces.recognition.index import Scan, open_index
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.threads import streamed
 
 HEAP_BATCH = 32  # photos matched together, since one by one is slower than reading an index

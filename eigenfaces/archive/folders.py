@@ -9,8 +9,8 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from eigenfaces.detection.headshots import headshot, save_headshot
 from eigenfaces.errors import ImageError, InputError, notify
-from eigenfaces.imaging.headshots import headshot, save_headshot
 from eigenfaces.io.atomic import FileKind, is_our_photo
 from eigenfaces.io.images import read_colour
 from eigenfaces.io.names import printable
@@ -18,7 +18,7 @@ from eigenfaces.runtime.progress import Progress
 from eigenfaces.runtime.threads import streamed
 
 if TYPE_CHECKING:
-    from eigenfaces.grouping.groups import Grouping
+    from eigenfaces.archive.groups import Grouping
 
 _FOLDER = FileKind("a folder of groups", error=InputError)
 # What some system refuses in a file's name, or what would hide the file from a scan.

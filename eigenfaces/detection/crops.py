@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from eigenfaces.detection.detectors import get_detector
 from eigenfaces.detection.results import main_face
-from eigenfaces.imaging.warping import Grey, resized
+from eigenfaces.detection.warping import Grey, resized
 
 if TYPE_CHECKING:
     from eigenfaces.io.images import Picture

@@ -10,7 +10,7 @@ import pytest
 from helpers import copy_orl, orl_face, orl_path, scene
 
 import eigenfaces
-from eigenfaces.recognition import batch
+from eigenfaces.model import batch
 
 
 @pytest.fixture

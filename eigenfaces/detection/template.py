@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from eigenfaces.imaging.warping import Placement, cut_out, middle
+from eigenfaces.detection.warping import Placement, cut_out, middle
 
 # Eyes, nose and mouth corners in a typical ORL image, from its centre, in image widths.
 ORL_LANDMARKS = np.array([-0.185 - 0.044j, 0.185 - 0.044j, 0.161j, -0.155 + 0.31j, 0.155 + 0.31j])

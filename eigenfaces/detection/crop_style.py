@@ -8,10 +8,10 @@ from itertools import product
 
 import numpy as np
 
-from eigenfaces.alignment.template import fit_whole, template_for
 from eigenfaces.detection.detectors import Detector
-from eigenfaces.imaging.filters import correlation_rows
-from eigenfaces.imaging.warping import Placement, Points, cut_out, middle
+from eigenfaces.detection.filters import correlation_rows
+from eigenfaces.detection.template import fit_whole, template_for
+from eigenfaces.detection.warping import Placement, Points, cut_out, middle
 
 _MOST_IMITATED = 1000  # crops that a face from a photo is compared with
 _LANDMARKED = 12  # crops in which the landmarks are looked for

@@ -10,11 +10,11 @@ from typing import Any
 from eigenfaces.errors import InputError, ModelError, notify
 from eigenfaces.faces.matrix import Skipped
 from eigenfaces.io.images import ImageSource
+from eigenfaces.model.api import empty_model, load
 from eigenfaces.model.container import check_replaceable, locked, photos_held, reading
+from eigenfaces.model.enrolment import enrol
 from eigenfaces.model.figure_folder import erase_figures
-from eigenfaces.recognition.api import empty_model, load
-from eigenfaces.recognition.enrolment import enrol
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.wording import some_of
 

@@ -9,21 +9,21 @@ from typing import Any
 
 import numpy as np
 
+from eigenfaces.archive.clustering import cluster, name_groups
 from eigenfaces.detection.results import overlap
 from eigenfaces.errors import InputError, notify
 from eigenfaces.faces.matrix import Skipped
 from eigenfaces.features.face_space import N_IDENTITY
-from eigenfaces.grouping.clustering import cluster, name_groups
 from eigenfaces.io.collections import find_images
-from eigenfaces.recognition.api import empty_model
-from eigenfaces.recognition.batch import (
+from eigenfaces.model.api import empty_model
+from eigenfaces.model.batch import (
     HEAP_BATCH,
     PhotoResult,
     alignment_stamp,
     recognize_all,
     uses_shipped_space,
 )
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread
@@ -99,7 +99,7 @@ class Grouping:
 
         `folder` must be new or empty. `replace` first deletes the face pictures of its subfolders.
         """
-        from eigenfaces.grouping.folders import write_folders
+        from eigenfaces.archive.folders import write_folders
 
         return write_folders(self, Path(folder), replace, progress)
 

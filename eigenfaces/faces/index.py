@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenfaces import __version__
-from eigenfaces.alignment.aligner import AlignedFace
+from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import InputError
 from eigenfaces.features.face_space import DESCRIPTORS
 from eigenfaces.io.atomic import FileKind, starts_with

@@ -11,8 +11,8 @@ from eigenfaces.errors import ImageError, InputError, Notice, notify_all
 from eigenfaces.faces.tags import Tags
 from eigenfaces.io.collections import find_images
 from eigenfaces.io.xmp.sidecars import Namesakes
-from eigenfaces.recognition.batch import HEAP_BATCH, PhotoResult, recognize_all
-from eigenfaces.recognition.recognizer import Recognizer
+from eigenfaces.model.batch import HEAP_BATCH, PhotoResult, recognize_all
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread
 

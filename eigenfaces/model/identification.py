@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenfaces.alignment.aligner import AlignedFace
+from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import InputError, ModelError
 from eigenfaces.features.extractors import pixel_features
 from eigenfaces.features.face_classifier import are_faces
@@ -25,7 +25,7 @@ from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.threads import even_parts, in_threads
 
 if TYPE_CHECKING:
-    from eigenfaces.recognition.recognizer import Recognizer
+    from eigenfaces.model.recognizer import Recognizer
 
 _BATCH = 32, 256  # the fewest and most faces that a thread matches at a time
 _SEARCH_MARGIN = 1.5  # scales, by which moving a frame to suit the crops flatters strangers too

@@ -6,7 +6,7 @@ from helpers import orl_face, scene
 from PIL import Image
 
 import eigenfaces
-from eigenfaces.alignment.aligner import Aligner, Alignment
+from eigenfaces.detection.aligner import Aligner, Alignment
 from eigenfaces.errors import collecting_notices
 from eigenfaces.io.images import read_image
 

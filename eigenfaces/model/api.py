@@ -4,18 +4,18 @@ import os
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from eigenfaces.alignment.aligner import Alignment
-from eigenfaces.alignment.template import PHOTO_SHAPE
+from eigenfaces.detection.aligner import Alignment
+from eigenfaces.detection.template import PHOTO_SHAPE
 from eigenfaces.errors import InputError, collecting_notices, notify
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
 from eigenfaces.matching.results import Verification
 from eigenfaces.model.file import read_model
+from eigenfaces.model.recognizer import Recognizer
+from eigenfaces.model.remarks import require_people
 from eigenfaces.recipes import FOR_PHOTOS
 from eigenfaces.recipes.recipe import Settings
-from eigenfaces.recognition.recognizer import Recognizer
-from eigenfaces.recognition.remarks import require_people
 from eigenfaces.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from helpers import orl_face
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from eigenfaces.imaging.warping import Placement, cut_out
+from eigenfaces.detection.warping import Placement, cut_out
 
 TEMPLATE = np.array([-17 - 5j, 17 - 5j, 15j])
 

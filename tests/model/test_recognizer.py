@@ -17,9 +17,9 @@ from scipy.spatial.distance import cosine
 
 import eigenfaces
 from eigenfaces import InputError, NoFaceError
-from eigenfaces.alignment.template import fit_whole
+from eigenfaces.detection.template import fit_whole
 from eigenfaces.faces.photos import align_photos, photos_of
-from eigenfaces.recognition.batch import recognize_all
+from eigenfaces.model.batch import recognize_all
 
 
 def faceless(shape):

@@ -1,1 +1,0 @@
-"""From a picture to faces of one size and place."""

@@ -1,1 +1,0 @@
-"""Who is in a heap of photos that nobody has sorted."""

@@ -1,1 +1,0 @@
-"""Filter and warp grey images."""

@@ -1,1 +1,0 @@
-"""A model at work: naming faces, and changing who it knows."""
