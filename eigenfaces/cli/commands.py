@@ -6,26 +6,17 @@ import click
 
 from eigenfaces import __version__
 from eigenfaces.cli import options
-from eigenfaces.cli.compare import compare
-from eigenfaces.cli.demo import demo
-from eigenfaces.cli.embed import embed
-from eigenfaces.cli.evaluate import evaluate
-from eigenfaces.cli.find import find
+from eigenfaces.cli.archive import find, group, tag
 from eigenfaces.cli.gallery import confirm, enroll, info, move, photos, refit, remove, rename
-from eigenfaces.cli.group import group
 from eigenfaces.cli.opencv import export, import_
-from eigenfaces.cli.pca import pca
-from eigenfaces.cli.plot import plot
-from eigenfaces.cli.recognize import recognize
-from eigenfaces.cli.serve import serve
-from eigenfaces.cli.tag import tag
-from eigenfaces.cli.train import train
-from eigenfaces.cli.verify import verify
-from eigenfaces.cli.watch import watch
+from eigenfaces.cli.recognise import recognize, verify, watch
+from eigenfaces.cli.start import demo, serve, train
+from eigenfaces.cli.study import compare, embed, evaluate, pca, plot
 
 TASKS = {
     "Start": [demo, train, serve],
-    "Recognise": [recognize, verify, find, group, tag, watch],
+    "Recognise": [recognize, verify, watch],
+    "Sort an archive": [group, find, tag],
     "Look after a gallery": [info, photos, enroll, remove, move, confirm, rename, refit],
     "Study": [plot, evaluate, compare, embed, pca],
     "Exchange with OpenCV": [export, import_],

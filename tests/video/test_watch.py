@@ -19,7 +19,7 @@ from video.films import NAMES, OTHER_STRANGER, STRANGER, cut, film, shot, shown,
 
 import eigenfaces
 from eigenfaces import ImageError, InputError
-from eigenfaces.cli.watch import watch as watch_command
+from eigenfaces.cli.recognise import watch as watch_command
 from eigenfaces.video import watch
 from eigenfaces.video.footage import Frame
 from eigenfaces.video.tracking import Tracker

@@ -1,14 +1,19 @@
-"""`eigenfaces train`."""
+"""Start: `demo`, `train` and `serve`."""
 
+import sys
+import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+import eigenfaces
 from eigenfaces.cli import console, options
-from eigenfaces.cli.plot import draw, is_beside
+from eigenfaces.cli.recognise import recognize
+from eigenfaces.cli.study import draw, is_beside
 from eigenfaces.cli.summary import describe
-from eigenfaces.errors import collecting_notices
+from eigenfaces.errors import EigenfacesError, collecting_notices
 from eigenfaces.recipes import FOR_PHOTOS
 from eigenfaces.runtime.wording import count
 
@@ -17,6 +22,44 @@ if TYPE_CHECKING:
     from eigenfaces.model.recognizer import Recognizer
 
 _POOR_ACCURACY = 0.85
+_WEB_PACKAGES = ("flask", "waitress", "werkzeug")
+
+
+@click.command()
+@click.option(
+    "--model",
+    "model_path",
+    type=options.PATH,
+    metavar="FILE",
+    help=f"The model file.  [default: {options.DEFAULT_MODEL}; if that exists, demo.npz beside it]",
+)
+@options.replace
+@click.pass_context
+def demo(context: click.Context, model_path: Path | None, replace: bool) -> None:
+    """Train on the bundled ORL faces, and recognise a photo that was left out."""
+    from eigenfaces.io.orl import orl_folder
+    from eigenfaces.model.figure_folder import figures_folder
+
+    if model_path is None:  # a demonstration must not replace a model of the user's own people
+        default = options.DEFAULT_MODEL
+        model_path = default.with_name("demo.npz") if default.exists() else default
+    orl = orl_folder()
+    if orl.is_relative_to(Path.cwd()):
+        orl = orl.relative_to(Path.cwd())
+    figures = figures_folder(model_path)
+    console.say("Training on photos 1 to 9 of each of the 40 ORL people.")
+    console.say()
+    context.invoke(
+        train, source=orl, model_path=model_path, holdout=1, recipe="classic", replace=replace
+    )
+    console.say()
+    console.say("Recognising photo 10 of s2, which the model has never seen.")
+    console.say()
+    context.invoke(
+        recognize, photos=(orl / "s2" / "10.pgm",), model_path=model_path, explain=figures
+    )
+    console.say()
+    console.say(f"The mean face, the eigenfaces and the reasons for that answer are in {figures}")
 
 
 @click.command()
@@ -59,7 +102,6 @@ def train(
     options.at_most_one(variance=settings["variance"], components=settings["n_components"])
     options.at_most_one(figures=figures, no_figures=no_figures)
     options.at_most_one(from_tags=from_tags, labels=labels)
-    import eigenfaces
     from eigenfaces.faces.loading import read_source
     from eigenfaces.model.container import check_replaceable, locked
     from eigenfaces.model.figure_folder import figure_files, figures_folder
@@ -152,3 +194,48 @@ def _advise(model: "Recognizer") -> None:
             f"too few people ({len(model.names)}) to measure a {100 * model.settings.far:g}% rate "
             "of strangers named, so the threshold is a cautious estimate"
         )
+
+
+@click.command()
+@options.model
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8765,
+    show_default=True,
+    metavar="N",
+    help="The port on 127.0.0.1. 0 picks a free one.",
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def serve(model_path: Path, port: int, no_browser: bool) -> None:
+    """Open a local page to recognise, enrol and explore face space."""
+    try:
+        from eigenfaces.web import server
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] not in _WEB_PACKAGES:
+            raise
+        raise EigenfacesError(
+            f"the page needs the extra eigenfaces[web]; run `{_install_command()}`"
+        ) from error
+
+    def ready(url: str) -> None:
+        print(url, flush=True)
+        if not model_path.exists():
+            console.notice(f"there is no model at {model_path} yet; enrolling someone makes one")
+        console.notice("the page is open to this computer only; Ctrl-C stops it")
+        if not no_browser:
+            import webbrowser
+
+            # Some browsers keep the call waiting until they are closed.
+            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+
+    with suppress(KeyboardInterrupt):
+        server.serve(model_path, port, ready=ready)
+
+
+def _install_command() -> str:
+    """Never the bare name, which a package index may hold for someone else's project."""
+    checkout = Path(__file__).resolve().parents[2]
+    if (checkout / "pyproject.toml").is_file():
+        return f'{sys.executable} -m pip install -e "{checkout}[web]"'
+    return f"{sys.executable} -m pip install flask waitress"

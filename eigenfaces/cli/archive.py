@@ -1,0 +1,185 @@
+"""Sort an archive: `group`, `find` and `tag`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+import eigenfaces
+from eigenfaces.cli import console, options
+from eigenfaces.io.formats import has_image_suffix
+from eigenfaces.runtime.wording import count, distance
+
+if TYPE_CHECKING:
+    from eigenfaces.archive.find import Search
+
+
+@click.command()
+@options.photos
+@options.model
+@options.option(
+    "--min-size",
+    type=click.IntRange(min=1),
+    default=3,
+    show_default=True,
+    metavar="N",
+    help="The fewest faces that make a group.",
+)
+@options.option(
+    "--output",
+    type=options.PATH,
+    metavar="DIR",
+    help="Write a folder of face pictures for each group, in this new folder.",
+)
+@options.replace
+@options.index
+@options.detector
+@options.as_json
+def group(
+    photos: tuple[Path, ...],
+    model_path: Path,
+    output: Path | None,
+    replace: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Sort the faces in many photos by person, with no names given.
+
+    It needs no model. If there is one, the groups that it recognises get their names.
+    """
+    from eigenfaces.archive.folders import check_folder
+
+    source = click.get_current_context().get_parameter_source("model_path")
+    wants_model = source is not ParameterSource.DEFAULT or model_path.exists()
+    model = eigenfaces.load(model_path) if wants_model else None
+    paths = options.images_in(photos)
+    if output:
+        check_folder(output, paths, replace)
+    with console.progress_bar() as progress:
+        found = eigenfaces.group(paths, model=model, progress=progress, **settings)
+        folders = []
+        if output and found.groups:
+            folders = found.save(output, replace=replace, progress=progress)
+    if as_json:
+        console.print_json(found.to_dict())
+    elif found.groups:
+        places = folders or [each.faces[0].path for each in found.groups]
+        rows = [
+            [str(number), each.name or "", str(len(each.faces)), str(place)]
+            for number, (each, place) in enumerate(zip(found.groups, places, strict=True), 1)
+        ]
+        console.print_table([">Group", "Name", ">Faces", "Folder" if folders else "Seen in"], rows)
+    console.notice(
+        f"{count(len(found.groups), 'group')} in {count(len(found.photos), 'photo')}, "
+        f"and {count(found.ungrouped, 'face')} in no group"
+    )
+    if folders:
+        console.notice(f"name the folders in {output}, delete what is wrong, and train on it")
+    console.fail_if_unreadable(found.skipped)
+
+
+@click.command()
+@click.argument("wanted", metavar="NAME_OR_PHOTO")
+@options.photos
+@options.model
+@options.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=20,
+    show_default=True,
+    metavar="K",
+    help="List this many faces.",
+)
+@options.face
+@options.far
+@options.detector
+@options.option(
+    "--sheet", type=options.PATH, metavar="FILE", help="Draw them as a contact sheet: PNG or JPEG."
+)
+@options.replace
+@options.index
+@options.as_json
+def find(
+    wanted: str,
+    photos: tuple[Path, ...],
+    model_path: Path,
+    sheet: Path | None,
+    replace: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Rank the faces in many photos by likeness to one person.
+
+    NAME_OR_PHOTO is someone in the model, or a photo of anyone, which needs no model.
+    """
+
+    by_photo = has_image_suffix(wanted) or (os.path.isfile(wanted) and not model_path.exists())
+    model = None if by_photo else eigenfaces.load(model_path)
+    paths = options.images_in(photos)
+    if sheet:
+        from eigenfaces.plots.files import SHEET
+
+        paths = [path for path in paths if path.resolve() != sheet.resolve()]  # an earlier one
+        SHEET.check(sheet, replace=replace, inputs=[wanted] if by_photo else [])
+    with console.progress_bar() as progress:
+        search = eigenfaces.find(wanted, paths, model=model, progress=progress, **settings)
+    if as_json:
+        for found in search.found:
+            console.print_json(found.to_dict())
+    else:
+        _print_found(search)
+    console.notice(f"searched {count(search.faces, 'face')} in {count(search.photos, 'photo')}")
+    if sheet:
+        from eigenfaces.plots.sheet import save_sheet
+
+        save_sheet(search, sheet, replace=replace)
+        console.notice(f"wrote {sheet}")
+    console.fail_if_unreadable(search.skipped)
+
+
+def _print_found(search: "Search") -> None:
+    rows = []
+    for found in search.found:
+        match = found.match
+        x, y, width, height = match.box
+        rate = "" if match.stranger_rate is None else f"{match.stranger_rate:.2%}"
+        box = f"{width}x{height} at {x},{y}"
+        rows.append([str(found.path), box, found.answer, distance(match.distance), rate])
+    headings = ["Photo", "Face", "Is it them", ">Distance", ">Strangers as close"]
+    console.print_table(headings, rows)
+
+
+@click.command()
+@options.photos
+@options.model
+@click.option("--dry-run", is_flag=True, help="Say what would be written, and write no sidecar.")
+@options.index
+@options.far
+@options.detector
+@options.as_json
+def tag(
+    photos: tuple[Path, ...], model_path: Path, dry_run: bool, as_json: bool, **settings: Any
+) -> None:
+    """Write the names of known faces where photo software reads them.
+
+    They go to a sidecar, photo.jpg.xmp. No photo is changed, and no face that has a name.
+    """
+
+    model, paths = eigenfaces.load(model_path), options.images_in(photos)
+    with console.progress_bar() as progress:
+        tagged = eigenfaces.tag(paths, model=model, dry_run=dry_run, progress=progress, **settings)
+    if as_json:
+        for each in tagged:
+            console.print_json(each.to_dict())
+    else:
+        rows = [[str(x.path), ", ".join(x.names), ", ".join(x.added)] for x in tagged]
+        console.print_table(["Photo", "People", "To add" if dry_run else "Added"], rows)
+    written = count(sum(bool(each.added) for each in tagged), "sidecar")
+    console.notice(f"{'would write' if dry_run else 'wrote'} {written}")
+    errors = [each.error for each in tagged if each.error]
+    for error in errors:
+        console.error(error)
+    if errors:
+        raise SystemExit(1)

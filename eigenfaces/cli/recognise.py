@@ -1,0 +1,370 @@
+"""Recognise: `recognize`, `verify` and `watch`."""
+
+import re
+import signal
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+import eigenfaces
+from eigenfaces.cli import console, options
+from eigenfaces.cli.study import is_beside
+from eigenfaces.errors import EigenfacesError
+from eigenfaces.runtime.progress import silent
+from eigenfaces.runtime.wording import count, distance
+
+if TYPE_CHECKING:
+    from eigenfaces.model.batch import PhotoResult
+    from eigenfaces.model.recognizer import Recognizer
+    from eigenfaces.video import Event, Viewing
+
+_INTERRUPTED = 130  # what shells report for Ctrl-C
+
+
+@click.command()
+@options.photos
+@options.model
+@click.option(
+    "--top",
+    type=click.IntRange(min=1),
+    default=3,
+    show_default=True,
+    metavar="K",
+    help="List this many of the nearest people.",
+)
+@options.threshold
+@options.far
+@options.detector
+@click.option(
+    "--thorough",
+    is_flag=True,
+    help="Keep searching after a face is found: for small or turned faces in a crowd. Slower.",
+)
+@click.option(
+    "--annotate", type=options.PATH, metavar="DIR", help="Draw boxes and names on copies, here."
+)
+@click.option(
+    "--explain", type=options.PATH, metavar="DIR", help="Draw why each face got its answer, here."
+)
+@click.option(
+    "--replace", is_flag=True, help="Write over pictures of the same names from earlier runs."
+)
+@options.as_json
+@options.as_csv
+def recognize(
+    photos: tuple[Path, ...],
+    model_path: Path,
+    top: int,
+    threshold: float | None,
+    far: float | None,
+    detector: str,
+    thorough: bool,
+    annotate: Path | None,
+    explain: Path | None,
+    replace: bool,
+    as_json: bool,
+    as_csv: bool,
+) -> None:
+    """Say who is in each photo."""
+    options.at_most_one(json=as_json, csv=as_csv)
+    options.at_most_one(threshold=threshold is not None, far=far)
+    from eigenfaces.model.batch import recognize_all
+    from eigenfaces.runtime.threads import one_blas_thread
+
+    model = eigenfaces.load(model_path)
+    paths = options.images_in(photos)
+    if not model.names:
+        console.notice(f"nobody is enrolled in {model_path}; add someone with `eigenfaces enroll`")
+    answers = recognize_all(
+        model, paths, top=top, threshold=threshold, far=far, detector=detector, thorough=thorough
+    )
+    failures: list[object] = []
+    draw = _Drawer(model, model_path, annotate, explain, replace)
+
+    def results() -> Iterator["PhotoResult"]:
+        with console.progress_bar() as progress:
+            for done, result in enumerate(answers, start=1):
+                if problem := result.error or draw(result):
+                    console.error(problem)
+                    failures.append(problem)
+                if result.tried and (as_json or as_csv):
+                    console.notice(f"no face was found in {result.path} ({result.tried})")
+                progress("Recognising", done, len(paths))
+                yield result
+
+    with one_blas_thread():
+        if as_json:
+            for result in results():
+                console.print_json(result.to_dict())
+        elif as_csv:
+            _print_matches_csv(results(), min(top, len(model.names)))
+        else:
+            _print_matches(results())
+    if failures:
+        raise SystemExit(1)
+
+
+@dataclass
+class _Drawer:
+    """Writes the pictures that were asked for, and returns what went wrong, if anything did."""
+
+    model: "Recognizer"
+    model_path: Path
+    annotate: Path | None
+    explain: Path | None
+    replace: bool
+    _stems: set[str] = field(default_factory=set)
+
+    def __call__(self, result: "PhotoResult") -> str | None:
+        if not (self.annotate or self.explain):
+            return None
+        from eigenfaces import plots
+        from eigenfaces.plots.files import name_stem
+
+        stem = name_stem(result.path).casefold()
+        replace = self.replace and stem not in self._stems  # never a picture of this same run
+        self._stems.add(stem)
+        answer, written = (result.path, result.matches), []
+        try:
+            if self.annotate:
+                written.append(plots.save_annotated(*answer, self.annotate, replace=replace))
+            if self.explain:
+                like = self.model_path if is_beside(self.explain, self.model_path) else None
+                written += plots.save_explanations(
+                    self.model, *answer, self.explain, replace=replace, like=like
+                )
+        except EigenfacesError as error:
+            return str(error)
+        for path in written:
+            console.notice(f"wrote {path}")
+        return None
+
+
+def _print_matches(results: Iterable["PhotoResult"]) -> None:
+    rows, any_probable = [], False
+    for result in results:
+        if not result.matches:
+            status = "error" if result.error else "no face found"
+            rows.append([str(result.path), status, "", "", "", "", result.tried or ""])
+        for number, match in enumerate(result.matches, start=1):
+            any_probable |= match.probably is not None
+            x, y, width, height = match.box
+            nearest = (f"{c.name} {distance(c.distance)}" for c in match.candidates)
+            rows.append(
+                [
+                    str(result.path),
+                    "known" if match.name else match.verdict,
+                    match.name or "",
+                    distance(match.distance),
+                    distance(match.threshold),
+                    f"{number}: {width}x{height} at {x},{y}",
+                    ", ".join(nearest),
+                ]
+            )
+    headings = ["Photo", "Status", "Name", ">Distance", ">Threshold", "Face", "Nearest"]
+    console.print_table(headings, rows)
+    if any_probable:
+        console.notice('"probably" is a hint, not a name: up to 1 stranger in 10 looks as alike')
+
+
+def _print_matches_csv(results: Iterable["PhotoResult"], top: int) -> None:
+    sides = ["x", "y", "width", "height"]
+    places = [f"{kind}_{n}" for n in range(1, top + 1) for kind in ("candidate", "distance")]
+    headings = ["path", "status", "name", "distance", "threshold", *sides, *places, "error"]
+    headings += ["stranger_rate", "probably"]
+    console.print_csv(headings)
+    for result in results:
+        rows = []
+        for match in result.matches:
+            nearest = [cell for each in match.candidates for cell in (each.name, each.distance)]
+            cells = zip([*sides, *places], [*match.box, *nearest], strict=True)
+            rows.append(match.to_dict() | dict(cells))
+        for row in rows or [{"status": "error" if result.error else "no_face"}]:
+            row |= {"path": str(result.path), "error": result.error and str(result.error)}
+            console.print_csv(map(row.get, headings))
+
+
+@click.command()
+@click.argument("first", type=options.PATH)
+@click.argument("second", type=options.PATH)
+@options.option(
+    "--model",
+    "model_path",
+    type=options.PATH,
+    metavar="FILE",
+    help="Compare in this model's face space.  [default: the one that is shipped]",
+)
+@options.threshold
+@options.far
+@options.detector
+@options.as_json
+def verify(
+    first: Path,
+    second: Path,
+    model_path: Path | None,
+    threshold: float | None,
+    far: float | None,
+    detector: str,
+    as_json: bool,
+) -> None:
+    """Say whether two photos show the same person. It needs no model."""
+    options.at_most_one(threshold=threshold is not None, far=far)
+    model = eigenfaces.load(model_path) if model_path else eigenfaces.empty_model()
+    answer = model.verify(first, second, threshold=threshold, far=far, detector=detector)
+    if as_json:
+        console.print_json(answer.to_dict())
+        return
+    verdict = "The same person" if answer.same else "Not shown to be the same person"
+    if answer.probably:
+        verdict = "Probably the same person"
+    elif not answer.same and answer.distance < answer.threshold:
+        verdict = "Not two faces"
+    console.say(
+        f"{verdict}: distance {distance(answer.distance)}, threshold {distance(answer.threshold)}"
+    )
+
+
+@click.command()
+@click.argument("source", metavar="SOURCE")
+@options.model
+@click.option(
+    "--output",
+    type=options.PATH,
+    metavar="FILE",
+    help="Write a copy with boxes and names: .mp4, .mov, .mkv or .avi.",
+)
+@options.replace
+@click.option("--events", is_flag=True, help="Print a JSON line as each person arrives or leaves.")
+@click.option(
+    "--snapshots",
+    type=options.PATH,
+    metavar="DIR",
+    help="Keep the best picture of each appearance in this folder.",
+)
+@click.option(
+    "--min-face",
+    type=click.IntRange(min=0),
+    default=0,
+    metavar="N",
+    help="Ignore faces under N pixels wide.",
+)
+@options.threshold
+@options.far
+@options.detector
+@options.as_json
+@options.as_csv
+def watch(
+    source: str,
+    model_path: Path,
+    output: Path | None,
+    replace: bool,
+    events: bool,
+    snapshots: Path | None,
+    min_face: int,
+    threshold: float | None,
+    far: float | None,
+    detector: str,
+    as_json: bool,
+    as_csv: bool,
+) -> None:
+    """Say who appears in a video, and when.
+
+    SOURCE is a video file, a camera's number, such as 0, an rtsp:// or http:// address, or - for
+    standard input. Ctrl-C stops, and keeps the results so far.
+    """
+    options.at_most_one(json=as_json, csv=as_csv)
+    options.at_most_one(events=events, csv=as_csv)
+    options.at_most_one(threshold=threshold is not None, far=far)
+    from dataclasses import fields
+
+    from eigenfaces import video
+    from eigenfaces.model.api import load
+    from eigenfaces.video.stream import is_stream
+
+    model, camera = load(model_path), bool(re.fullmatch("[0-9]{1,9}", source))
+    live = camera or is_stream(source)
+    bar = nullcontext(silent) if live or events else console.progress_bar()
+    with _stopping_on_sigterm(), bar as progress:
+        viewing = video.watch(
+            model,
+            int(source) if camera else source,
+            output=output,
+            replace=replace,
+            snapshots=snapshots,
+            min_face=min_face,
+            threshold=threshold,
+            far=far,
+            detector=detector,
+            on_frame=_say_watching if live else None,
+            on_event=_print_event if events else _announce if live else None,
+            progress=progress,
+        )
+    if as_json:
+        console.print_json(viewing.to_dict())
+    elif as_csv:
+        console.print_csv(column.name for column in fields(video.Appearance))
+        for appearance in viewing.appearances:
+            console.print_csv(appearance.to_dict().values())
+    elif not events:
+        _print_appearances(viewing)
+    if viewing.error:
+        console.error(viewing.error)
+        raise SystemExit(1)
+    if output and viewing.frames:
+        console.notice(f"wrote {output}")
+    if viewing.ending == "interrupted" and not live:  # when live, that is the way to finish
+        console.notice(f"stopped at {_clock(viewing.seconds)}, before the end of {source}")
+        raise SystemExit(_INTERRUPTED)
+
+
+@contextmanager
+def _stopping_on_sigterm() -> Iterator[None]:
+    """A service manager's request to stop keeps the results, as Ctrl-C does."""
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+def _say_watching(time: float, _: object) -> None:
+    if not time:
+        console.notice("watching; press Ctrl-C to finish")
+
+
+def _print_event(event: "Event") -> None:
+    console.print_json(event.to_dict())
+
+
+def _announce(event: "Event") -> None:
+    """The table comes only at the end, so say meanwhile who arrives."""
+    if event.event == "arrive":
+        console.notice(f"{_clock(event.time)} {event.name or 'an unknown face'}")
+
+
+def _print_appearances(viewing: "Viewing") -> None:
+    rows = [
+        [
+            _clock(each.start),
+            _clock(each.end),
+            "known" if each.name else each.verdict,
+            each.name or "",
+            distance(each.distance),
+        ]
+        for each in viewing.appearances
+    ]
+    if rows:
+        console.print_table([">From", ">To", "Status", "Name", ">Distance"], rows)
+    else:
+        console.say(f"Nobody appears in {count(viewing.frames, 'frame')}")
+
+
+def _clock(seconds: float) -> str:
+    """0:07.20, or 1:02:07.20."""
+    minutes, hundredths = divmod(round(seconds * 100), 6000)
+    larger = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
+    return f"{larger}:{hundredths / 100:05.2f}"

@@ -1,0 +1,510 @@
+"""Study: `plot`, `evaluate`, `compare`, `embed` and `pca`."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+import eigenfaces
+from eigenfaces.cli import console, options
+from eigenfaces.recipes import NORMALISATIONS
+from eigenfaces.runtime.wording import count
+
+if TYPE_CHECKING:
+    from eigenfaces.evaluation import Comparison, Evaluation, PairEvaluation
+    from eigenfaces.model.recognizer import Recognizer
+
+_LISTED = 10
+_MOST_LISTED = 20
+
+
+def _counts(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
+    each: click.ParamType = click.IntRange(min=0)
+    return None if text is None else [each.convert(x, option, context) for x in text.split(",")]
+
+
+@click.command()
+@options.model
+@options.figures
+@click.option(
+    "--format",
+    type=click.Choice(["png", "svg", "pdf"], case_sensitive=False),
+    default="png",
+    show_default=True,
+    help="svg and pdf stay sharp at any size.",
+)
+@click.option(
+    "--rebuild",
+    metavar="NAME_OR_PHOTO",
+    help="Rebuild this face from the eigenfaces.  [default: the first enrolled]",
+)
+@click.option(
+    "--components",
+    "counts",
+    callback=_counts,
+    metavar="N,...",
+    help="Rebuild it from so many eigenfaces, as in 5,20,50.  [default: from none to all]",
+)
+@click.option("--eigenvalues", is_flag=True, help="Also draw the eigenvalues.")
+@click.option(
+    "--errors",
+    type=options.PATH,
+    metavar="PHOTO_OR_FOLDER",
+    help="Also draw the reconstruction error, on the training faces and on these new ones.",
+)
+@click.option(
+    "--morph",
+    nargs=2,
+    metavar="FROM TO",
+    help="Also draw the way from one face to another. Each is a name or a photo.",
+)
+@options.replace
+@options.as_json
+def plot(
+    model_path: Path,
+    figures: Path | None,
+    errors: Path | None,
+    replace: bool,
+    as_json: bool,
+    **choices: Any,
+) -> None:
+    """Draw a model's mean face, eigenfaces and other figures."""
+    from eigenfaces.model.figure_folder import figures_folder
+
+    model, folder = eigenfaces.load(model_path), figures or figures_folder(model_path)
+    if errors:
+        with console.progress_bar() as progress:
+            choices["errors"] = eigenfaces.embed(errors, model=model, progress=progress).faces
+    written = draw(model, model_path, folder, replace=replace, **choices)
+    if as_json:
+        console.print_json({"figures": [str(path) for path in written]})
+    else:
+        for path in written:
+            console.say(str(path))
+
+
+def draw(
+    model: "Recognizer", model_path: Path, folder: Path, *, replace: bool, **choices: Any
+) -> list[Path]:
+    """Write a saved model's figures, into its own folder or any other."""
+    from eigenfaces.plots.figures import save_figures
+    from eigenfaces.plots.redraw import draw_beside
+
+    if is_beside(folder, model_path):
+        return draw_beside(model, model_path, folder, **choices)
+    return save_figures(model, folder, replace=replace, **choices)
+
+
+def is_beside(folder: Path, model_path: Path) -> bool:
+    """Whether this is the model's own folder of figures."""
+    from eigenfaces.model.figure_folder import figures_folder
+
+    return os.path.realpath(folder) == os.path.realpath(figures_folder(model_path))
+
+
+@click.command()
+@options.source
+@options.pixel_data
+@options.option(
+    "--probes",
+    type=options.PATH,
+    metavar="SOURCE",
+    help="Other photos of the same people. Without them, --faces is cross-validated.",
+)
+@options.option("--probe-labels", metavar="FILE", help="As --labels, for the probes.")
+@options.option(
+    "--strangers", type=options.PATH, metavar="DIR", help="Photos of people who are not enrolled."
+)
+@options.option(
+    "--pairs",
+    type=options.PATH,
+    metavar="FILE",
+    help="Verify these pairs of the photos in --faces: LFW's layout, or a CSV of path,path,same.",
+)
+@options.option(
+    "--model",
+    type=options.PATH,
+    metavar="FILE",
+    help="What verifies the pairs.  [default: the population's face space]",
+)
+@options.option(
+    "--folds",
+    type=click.IntRange(min=2),
+    metavar="N",
+    help="Of cross-validation.  [default: 5; 10 for pairs]",
+)
+@options.option(
+    "--seed", type=click.IntRange(min=0), metavar="N", help="Shuffles the folds.  [default: 0]"
+)
+@options.training
+@options.option("--report", type=options.PATH, metavar="FILE.html", help="Write a page of charts.")
+@options.option(
+    "--scores", type=options.PATH, metavar="FILE.csv", help="Write a row for each probe or pair."
+)
+@options.option(
+    "--confusion",
+    type=options.PATH,
+    metavar="FILE",
+    help="Write the confusion matrix, as .csv, .png, .svg or .pdf.",
+)
+@options.replace
+@options.as_json
+def evaluate(
+    source: Path,
+    report: Path | None,
+    scores: Path | None,
+    confusion: Path | None,
+    replace: bool,
+    as_json: bool,
+    **others: Any,
+) -> None:
+    """Measure accuracy on photos that the model has not seen."""
+    source_of = click.get_current_context().get_parameter_source
+    default = click.core.ParameterSource.DEFAULT
+    given = {name: value for name, value in others.items() if source_of(name) != default}
+    _check_usage(given)
+    options.at_most_one(pairs=given.get("pairs"), confusion=confusion)
+    from eigenfaces import evaluation
+    from eigenfaces.evaluation.records import CONFUSION, SCORES
+
+    inputs = [source, *(value for value in given.values() if isinstance(value, Path | str))]
+    if scores:
+        SCORES.check(scores, replace=replace, inputs=inputs)
+    if confusion:
+        CONFUSION.check(confusion, replace=replace, inputs=inputs)
+    if report:
+        from eigenfaces.evaluation.report import REPORT
+
+        REPORT.check(report, replace=replace, inputs=inputs)
+    if "model" in given:
+        given["model"] = eigenfaces.load(given["model"])
+    result: Evaluation | PairEvaluation
+    with console.progress_bar() as progress:
+        if pairs := given.pop("pairs", None):
+            result = evaluation.evaluate_pairs(pairs, source, progress=progress, **given)
+        else:
+            result = evaluation.evaluate(source, progress=progress, **given)
+    if as_json:
+        console.print_json(result.to_dict())
+    else:
+        _print_evaluation(result.to_dict())
+    for name, path in (("scores", scores), ("confusion", confusion), ("report", report)):
+        if path:
+            getattr(result, f"save_{name}")(path, replace=replace)
+            if not as_json:
+                console.say(f"{name.title()}: {path}")
+    console.fail_if_unreadable(result.skipped)
+
+
+def _check_usage(given: dict[str, Any]) -> None:
+    options.at_most_one(variance=given.get("variance"), components=given.get("n_components"))
+    options.at_most_one(probes=given.get("probes"), folds=given.get("folds"))
+    for name in ("probes", "strangers", "labels", "pixel_order"):
+        options.at_most_one(pairs=given.get("pairs"), **{name: given.get(name)})
+    for name, needed in (("model", "pairs"), ("probe_labels", "probes")):
+        if name in given and needed not in given:
+            raise click.UsageError(f"--{name.replace('_', '-')} goes with --{needed}")
+
+
+def _print_evaluation(figures: dict[str, Any]) -> None:
+    from eigenfaces.evaluation.wording import headlines, protocol
+
+    of_pairs = "pairs" in figures
+    console.say(protocol(figures))
+    console.say()
+    console.print_table(
+        ["", ">Rate", "Std. error" if of_pairs else "95% interval", ""],
+        [(each.label, each.value, each.interval, each.meaning) for each in headlines(figures)],
+    )
+    if not of_pairs and not figures["strangers"]:
+        console.say()
+        console.say("Give --strangers to measure how often people who are not enrolled get a name.")
+    if skipped := figures["skipped"]:
+        cost = "any probe among them is a miss"
+        if of_pairs:
+            cost = f"that makes an error of {count(figures['unscored'], 'pair')}"
+        console.say()
+        console.say(f"{count(len(skipped), 'photo')} gave no face; {cost}:")
+        for each in skipped[:_LISTED]:
+            console.say(f"  {each['path']}")
+        if len(skipped) > _LISTED:
+            console.say(f"  and {len(skipped) - _LISTED:,} more (--json lists them)")
+
+
+def _list_of(each: click.ParamType, *names: str, metavar: str, help: str) -> Any:
+    """An option whose values are joined by commas, or given one at a time."""
+
+    def values(context: click.Context, option: click.Parameter, texts: tuple[str]) -> Any:
+        pieces = [piece.strip() for text in texts for piece in text.split(",")]
+        return [each.convert(piece, option, context) for piece in pieces] or None
+
+    return click.option(*names, multiple=True, callback=values, metavar=f"{metavar},...", help=help)
+
+
+@click.command()
+@options.source
+@options.pixel_data
+@_list_of(
+    click.IntRange(min=1),
+    "--per-person",
+    metavar="N",
+    help="Train on this many photos of each person.  [default: 5; all, with --probes]",
+)
+@options.option(
+    "--repeats", type=click.IntRange(min=1), metavar="R", help="Random splits.  [default: 10]"
+)
+@click.option("--first", is_flag=True, help="Instead, train on each person's first photos.")
+@click.option("--leave-one-out", is_flag=True, help="Instead, test each photo against all others.")
+@options.option(
+    "--probes",
+    type=options.PATH,
+    metavar="SOURCE",
+    help="Test these photos, and not the rest of --faces.",
+)
+@options.option("--probe-labels", metavar="FILE", help="As --labels, for the probes.")
+@options.option(
+    "--seed", type=click.IntRange(min=0), metavar="N", help="Draws the splits.  [default: 0]"
+)
+@_list_of(
+    click.Choice(options.RECIPES),
+    "--recipe",
+    metavar="NAME",
+    help=f"Of {', '.join(options.RECIPES)}.  [default: as for train]",
+)
+@_list_of(
+    click.Choice(options.METRICS),
+    "--metric",
+    metavar="NAME",
+    help=f"Of {', '.join(options.METRICS)}.  [default: cosine]",
+)
+@_list_of(
+    click.IntRange(min=1),
+    "--components",
+    "n_components",
+    metavar="N",
+    help="How many components to keep, as in 10,80.  [default: as for train]",
+)
+@_list_of(
+    options.Number(0, 1, min_open=True),
+    "--variance",
+    metavar="SHARE",
+    help="Or the share of the variance that they hold.",
+)
+@_list_of(
+    click.IntRange(min=0),
+    "--skip-components",
+    metavar="N",
+    help="How many leading eigenfaces matching ignores.  [default: 0]",
+)
+@_list_of(
+    click.IntRange(min=1),
+    "--discriminants",
+    metavar="N",
+    help="How many directions lda or fisher keeps.  [default: as for train]",
+)
+@_list_of(
+    click.Choice(NORMALISATIONS),
+    "--normalize",
+    metavar="NAME",
+    help=f"Of {', '.join(NORMALISATIONS)}.  [default: none]",
+)
+@options.option("--size", "shape", type=options.Size(), metavar="WxH", help="Of an aligned face.")
+@options.detector
+@options.option(
+    "--figure",
+    type=options.PATH,
+    metavar="FILE",
+    help="Draw accuracy against the count that varies, as .png, .svg or .pdf.",
+)
+@options.replace
+@options.as_json
+@options.as_csv
+def compare(
+    source: Path, figure: Path | None, replace: bool, as_json: bool, as_csv: bool, **others: Any
+) -> None:
+    """Try many settings on the same splits."""
+    options.at_most_one(json=as_json, csv=as_csv)
+    options.at_most_one(variance=others["variance"], components=others["n_components"])
+    for name in ("per_person", "repeats", "first", "probes"):
+        options.at_most_one(leave_one_out=others["leave_one_out"], **{name: others[name]})
+    options.at_most_one(first=others["first"], repeats=others["repeats"])
+    if others["probes"] and others["repeats"] and not others["per_person"]:
+        raise click.UsageError("with --probes there is one split, so --repeats needs --per-person")
+    counts = others["n_components"] or others["discriminants"] or (others["per_person"] or [])[1:]
+    if figure and not counts:
+        raise click.UsageError(
+            "--figure needs a list of --components, --discriminants or --per-person, such as 2,4,8"
+        )
+    from eigenfaces import evaluation
+
+    if figure:
+        from eigenfaces.plots.files import FIGURE
+
+        FIGURE.check(figure, replace=replace)
+    given = {name: value for name, value in others.items() if value is not None}
+    with console.progress_bar() as progress:
+        result = evaluation.compare(source, progress=progress, **given)
+    if as_json:
+        console.print_json(result.to_dict())
+    elif as_csv:
+        for row in [result.table[0], *(each.values() for each in result.table)]:
+            console.print_csv(row)
+    else:
+        _print_comparison(result)
+    if figure:
+        result.save_figure(figure, replace=replace)
+        console.notice(f"wrote {figure}")
+    console.fail_if_unreadable(result.skipped)
+
+
+def _print_comparison(result: "Comparison") -> None:
+    from eigenfaces.evaluation.wording import percent
+
+    rows = [
+        {
+            ">Per person": each["per_person"]
+            if isinstance(result.settings["per_person"], list)
+            else "",
+            "Recipe": each["recipe"],
+            "Metric": each["metric"],
+            ">Components": f"{100 * each['variance']:g}%"
+            if each["variance"]
+            else each["components"] or "default",
+            ">Skipped": each["skip_components"],
+            ">Discriminants": each["discriminants"] or "",
+            "Normalize": each["normalize"].removeprefix("none"),
+            ">Rank-1": percent(each["rank1"]),
+            ">Deviation": "" if each["rank1_sd"] is None else percent(each["rank1_sd"]),
+        }
+        for each in result.results
+    ]
+    shown = [column for column in rows[0] if any(row[column] != "" for row in rows)]
+    console.say(f"{result.protocol}. {result.alignment}")
+    console.say()
+    console.print_table(shown, [[str(row[column]) or "none" for column in shown] for row in rows])
+
+
+@click.command()
+@options.photos
+@click.option(
+    "--output", type=options.PATH, metavar="FILE.npz", required=True, help="The file to write."
+)
+@options.model
+@options.detector
+@options.replace
+@options.as_json
+def embed(
+    photos: tuple[Path, ...],
+    output: Path,
+    model_path: Path,
+    detector: str,
+    replace: bool,
+    as_json: bool,
+) -> None:
+    """Save every face's weights, for work in other tools."""
+    from eigenfaces import NoFaceError, evaluation
+    from eigenfaces.evaluation.embedding import EMBEDDING
+
+    EMBEDDING.check(output, replace=replace, inputs=[model_path, *photos])
+    if model_path != options.DEFAULT_MODEL or os.path.lexists(model_path):
+        model = eigenfaces.load(model_path)
+    else:
+        console.notice(f"there is no model at {model_path}, so the shipped face space is used")
+        model = eigenfaces.empty_model()
+    with console.progress_bar() as progress:
+        result = evaluation.embed(photos, model=model, detector=detector, progress=progress)
+    if not result.paths:
+        raise NoFaceError("the photos gave no face, so nothing was written; check the paths")
+    result.save(output, replace=replace)
+    if as_json:
+        console.print_json(result.to_dict() | {"output": str(output)})
+    else:
+        faces, weights = count(len(result.paths), "face"), count(len(result.weights), "weight")
+        console.say(f"{faces} of {weights} each, by the {model.settings.recipe} recipe: {output}")
+        console.say(result.alignment)
+    console.fail_if_unreadable(result.skipped)
+
+
+@click.command()
+@click.argument("source", type=options.PATH, metavar="FILE")
+@options.option(
+    "--samples",
+    type=click.Choice(["rows", "columns"]),
+    default="rows",
+    show_default=True,
+    help="Where the samples are. Tables of gene expression have them in columns.",
+)
+@click.option("--standardize", is_flag=True, help="Bring each feature to unit variance first.")
+@options.option(
+    "--variance",
+    type=options.Number(0, 1, min_open=True),
+    help="Keep the components that hold this share of the variance.  [default: 0.9]",
+)
+@options.option(
+    "--components",
+    "n_components",
+    type=click.IntRange(min=1),
+    metavar="N",
+    help="Keep this many components instead.",
+)
+@options.option(
+    "--output", type=options.PATH, metavar="FILE.npz", help="Save the scores and loadings."
+)
+@options.option(
+    "--figures", type=options.PATH, metavar="DIR", help="Draw the scree plot and the scores."
+)
+@options.replace
+@options.as_json
+def pca(
+    source: Path,
+    samples: str,
+    standardize: bool,
+    variance: float | None,
+    n_components: int | None,
+    output: Path | None,
+    figures: Path | None,
+    replace: bool,
+    as_json: bool,
+) -> None:
+    """Find the principal components of any matrix.
+
+    FILE is a table of numbers, or a .npy, .npz or .mat file; FILE:NAME chooses a matrix.
+    Variances divide by the number of samples.
+    """
+    from eigenfaces.evaluation import matrix_pca
+    from eigenfaces.io.pixel_data.labelling import split_choice
+
+    options.at_most_one(variance=variance, components=n_components)
+    if output:
+        matrix_pca.COMPONENTS.check(output, replace=replace, inputs=[split_choice(source)[0]])
+    result = matrix_pca.pca(
+        source,
+        samples=samples,
+        standardize=standardize,
+        variance=variance,
+        n_components=n_components,
+    )
+    written = result.save_figures(figures, replace=replace) if figures else []
+    if output:
+        result.save(output, replace=replace)
+        written.append(output)
+    if as_json:
+        console.print_json(result.to_dict())
+        return
+    shares, totals = result.explained, result.explained.cumsum()
+    console.say(
+        f"Kept {count(len(shares), 'component')}, with {totals[-1]:.1%} of the "
+        f"{'standardised ' * standardize}variance. Variances divide by n = {len(result.scores):,}."
+    )
+    console.print_table(
+        [">Component", ">Variance", ">Share", ">Cumulative"],
+        [
+            [str(at + 1), f"{value:.6g}", f"{shares[at]:.2%}", f"{totals[at]:.2%}"]
+            for at, value in enumerate(result.eigenvalues[:_MOST_LISTED])
+        ],
+    )
+    if len(shares) > _MOST_LISTED:
+        console.say(f"and {len(shares) - _MOST_LISTED:,} more, which --json and --output give")
+    for path in written:
+        console.say(f"Wrote {path}")
