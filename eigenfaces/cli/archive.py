@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.command()
 @options.photos
 @options.model
-@options.option(
+@click.option(
     "--min-size",
     type=click.IntRange(min=1),
     default=3,
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     metavar="N",
     help="The fewest faces that make a group.",
 )
-@options.option(
+@click.option(
     "--output",
     type=options.PATH,
     metavar="DIR",
@@ -84,7 +84,7 @@ def group(
 @click.argument("wanted", metavar="NAME_OR_PHOTO")
 @options.photos
 @options.model
-@options.option(
+@click.option(
     "--top",
     type=click.IntRange(min=1),
     default=20,
@@ -95,7 +95,7 @@ def group(
 @options.face
 @options.far
 @options.detector
-@options.option(
+@click.option(
     "--sheet", type=options.PATH, metavar="FILE", help="Draw them as a contact sheet: PNG or JPEG."
 )
 @options.replace

@@ -85,7 +85,7 @@ def enroll(
 
 @click.command()
 @click.argument("name")
-@options.option("--photo", metavar="ID", help="Remove only this photo. `photos` lists the ids.")
+@click.option("--photo", metavar="ID", help="Remove only this photo. `photos` lists the ids.")
 @options.model
 @options.as_json
 def remove(name: str, photo: str | None, model_path: Path, as_json: bool) -> None:
@@ -153,8 +153,7 @@ def refit(model_path: Path, as_json: bool, **settings: Any) -> None:
 
     It needs none of the photos, and keeps each setting that is not given.
     """
-    options.at_most_one(variance=settings["variance"], components=settings["n_components"])
-    given = {name: value for name, value in settings.items() if value is not None}
+    given = options.given(settings)
     _change(model_path, lambda model, progress: model.refit(progress=progress, **given), as_json)
 
 

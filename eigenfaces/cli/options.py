@@ -3,26 +3,18 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import click
 
-from eigenfaces.errors import InputError, notify
+from eigenfaces.errors import InputError
 from eigenfaces.recipes import NORMALISATIONS, RECIPES
 
 METRICS = ("cosine", "euclidean", "mahalanobis")
-_COMPARABLE = (
-    "--recipe",
-    "--metric",
-    "--components",
-    "--skip-components",
-    "--discriminants",
-    "--normalize",
-)
 DEFAULT_MODEL = Path("models", "eigenfaces.npz")
-_Command = TypeVar("_Command", bound=Callable[..., Any])
+_Decorator = Callable[[Any], Any]
 
 # The library checks paths itself: its messages give the cure, and a batch goes on past a bad one.
 PATH = click.Path(path_type=Path, readable=False)
@@ -52,34 +44,44 @@ class Number(click.FloatRange):
         return number
 
 
-class _LastWins(click.Option):
-    """Given several values, it takes the last as any option does, but says so."""
+class ListOf(click.ParamType):
+    """Values of one type, joined by commas."""
 
-    def add_to_parser(self, parser: Any, ctx: click.Context) -> None:
-        parser.add_option(obj=self, opts=self.opts, dest=self.name, action="append")
+    name = "list"
 
-    def consume_value(self, ctx: click.Context, opts: Mapping[str, Any]) -> Any:
-        name, flag = str(self.name), self.opts[0]
-        given = opts.get(name, [])
-        if len(set(given)) > 1:
-            hint = f"; `eigenfaces compare {flag} {','.join(given)}` tries each"
-            notify(f"{flag} takes one value, so {given[-1]} is used{hint * (flag in _COMPARABLE)}")
-        return super().consume_value(ctx, {name: given[-1]} if given else {})
+    def __init__(self, each: click.ParamType) -> None:
+        self.each = each
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return f"{self.each.get_metavar(param, ctx) or 'N'},..."
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> list[Any]:
+        return [self.each.convert(piece.strip(), param, ctx) for piece in value.split(",")]
 
 
-option = partial(click.option, cls=_LastWins)  # for any option that takes a value
+def several(*names: str, type: click.ParamType, help: str) -> _Decorator:
+    """An option whose values are joined by commas, or given one at a time."""
+    return click.option(
+        *names,
+        type=ListOf(type),
+        multiple=True,
+        callback=lambda _, __, lists: list(chain(*lists)) or None,
+        help=help,
+    )
+
+
 _SHARE = Number(0, 1, min_open=True, max_open=True)
 _DETECTORS = click.Choice(["auto", "none", "yunet", "cascade"])
 _DETECTOR_HELP = "What finds the face in a photo. none uses each picture whole."
 
 photos = click.argument("photos", nargs=-1, required=True, type=PATH, metavar="PHOTO_OR_FOLDER...")
-face = option(
+face = click.option(
     "--face",
     type=click.IntRange(min=1),
     metavar="N",
     help="Which face of a group photo, from 1, as `recognize` lists them.",
 )
-model = option(
+model = click.option(
     "--model",
     "model_path",
     type=PATH,
@@ -100,31 +102,31 @@ as_csv = click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
 replace = click.option(
     "--replace", is_flag=True, help="Write over a file although something would be lost."
 )
-threshold = option(
+threshold = click.option(
     "--threshold", type=Number(min=0), help="Use this distance in place of the model's threshold."
 )
-far = option(
+far = click.option(
     "--far",
     type=_SHARE,
     metavar="R",
     help="The share of strangers who may get a name.  [default: the model's]",
 )
-detector = option(
+detector = click.option(
     "--detector", type=_DETECTORS, default="auto", show_default=True, help=_DETECTOR_HELP
 )
-index = option(
+index = click.option(
     "--index",
     type=PATH,
     metavar="FILE",
     help="Remember the faces found in this file, and read only new and changed photos.",
 )
-figures = option(
+figures = click.option(
     "--figures",
     type=PATH,
     metavar="DIR",
     help="Where the figures go.  [default: beside the model]",
 )
-source = option(
+source = click.option(
     "--faces",
     "source",
     type=PATH,
@@ -135,8 +137,8 @@ source = option(
 )
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
-    def add(command: _Command) -> _Command:
+def _together(*options: _Decorator) -> _Decorator:
+    def add(command: Any) -> Any:
         for each in reversed(options):
             command = each(command)
         return command
@@ -145,12 +147,12 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
 
 
 pixel_data = _together(
-    option(
+    click.option(
         "--labels",
         metavar="FILE",
         help="For pixel data: a file of labels, or a variable or column of SOURCE.",
     ),
-    option(
+    click.option(
         "--pixel-order",
         type=click.Choice(["rows", "columns"]),
         help="For pixel data: how each face was flattened.  [default: so that it is upright]",
@@ -158,85 +160,101 @@ pixel_data = _together(
 )
 
 
-def _model_options(*, fresh: bool) -> Callable[[_Command], _Command]:
-    """A fresh model has defaults. Otherwise whatever is not given is None, and stays as it was."""
+class _Setting(NamedTuple):
+    """An option of training. One that is not given is None, and is left to the library."""
 
-    def setting(
-        *names: str, help: str, default: object = None, usual: str = "", **more: Any
-    ) -> Any:
-        shown = f"  [default: {usual or default}]" if fresh and (usual or default) else ""
-        return option(*names, help=help + shown, default=default if fresh else None, **more)
+    names: tuple[str, ...]
+    type: click.ParamType
+    help: str
+    default: str = ""  # in words
+    metavar: str | None = None
 
-    return _together(
-        setting(
-            "--recipe",
-            type=click.Choice(RECIPES),
-            help="The method.",
-            usual="classic for ready-made crops, robust for photos",
-        ),
-        setting(
-            "--variance",
-            type=Number(0, 1, min_open=True),
-            help="Keep the components that hold this share of the variance. For robust, this only "
-            "sets how many eigenfaces are shown.",
-            usual="0.9; fisher keeps all, and lda as many as faces less people",
-        ),
-        setting(
-            "--components",
-            "n_components",
-            type=click.IntRange(min=1),
-            metavar="N",
-            help="Keep this many components instead.",
-        ),
-        setting(
-            "--skip-components",
-            type=click.IntRange(min=0),
-            metavar="N",
-            help="Match without the first N eigenfaces, which often hold the lighting.",
-            default=0,
-        ),
-        setting(
-            "--discriminants",
-            type=click.IntRange(min=1),
-            metavar="N",
-            help="How many directions lda or fisher keeps.",
-            usual="one fewer than the people; for fisher, 200 at most",
-        ),
-        setting(
-            "--normalize",
-            type=click.Choice(NORMALISATIONS),
-            help="Bring each face to zero mean and unit variance, or equalise its histogram.",
-            default="none",
-        ),
-        setting(
-            "--metric",
-            type=click.Choice(METRICS),
-            help="How distance is measured.",
-            default="cosine",
-        ),
-        setting(
-            "--far", type=_SHARE, help="The share of strangers who may get a name.", default=0.01
-        ),
-        setting(
-            "--size",
-            "shape",
-            type=Size(),
-            metavar="WxH",
-            help="Of an aligned face.",
-            usual="crops keep their size, photos give 92x112",
-        ),
-        setting("--detector", type=_DETECTORS, help=_DETECTOR_HELP, default="auto"),
-    )
+    @property
+    def help_with_default(self) -> str:
+        return f"{self.help}  [default: {self.default}]" if self.default else self.help
+
+    def option(self, help: str) -> _Decorator:
+        return click.option(*self.names, type=self.type, metavar=self.metavar, help=help)
 
 
-# The options that `eigenfaces.train` and `Recognizer.refit` take, under the same names.
-training = _model_options(fresh=True)
-retraining = _model_options(fresh=False)
+_METHOD = [
+    _Setting(
+        ("--recipe",),
+        click.Choice(RECIPES),
+        "The method.",
+        "classic for ready-made crops, robust for photos",
+    ),
+    _Setting(
+        ("--variance",),
+        Number(0, 1, min_open=True),
+        "Keep the components that hold this share of the variance. For robust, this only sets "
+        "how many eigenfaces are shown.",
+        "0.9; fisher keeps all, and lda as many as faces less people",
+    ),
+    _Setting(
+        ("--components", "n_components"),
+        click.IntRange(min=1),
+        "Keep this many components instead, or all that there are.",
+        metavar="N",
+    ),
+    _Setting(
+        ("--skip-components",),
+        click.IntRange(min=0),
+        "Match without the first N eigenfaces, which often hold the lighting.",
+        metavar="N",
+    ),
+    _Setting(
+        ("--discriminants",),
+        click.IntRange(min=1),
+        "How many directions lda or fisher keeps.",
+        "one fewer than the people; for fisher, 200 at most",
+        metavar="N",
+    ),
+    _Setting(
+        ("--normalize",),
+        click.Choice(NORMALISATIONS),
+        "Bring each face to zero mean and unit variance, or equalise its histogram. robust "
+        "matches without it.",
+        "none",
+    ),
+    _Setting(("--metric",), click.Choice(METRICS), "How distance is measured.", "cosine"),
+]
+_FAR = _Setting(
+    ("--far",),
+    _SHARE,
+    "The share of strangers who may get a name. Raise it to refuse fewer known faces.",
+    "0.01",
+)
+_ALIGNMENT = [
+    _Setting(
+        ("--size", "shape"),
+        Size(),
+        "Of an aligned face, 4 to 1,024 a side.",
+        "crops keep their commonest size, up to 256 a side; photos give 92x112",
+        metavar="WxH",
+    ),
+    _Setting(("--detector",), _DETECTORS, _DETECTOR_HELP, "auto"),
+]
+_SETTINGS = [*_METHOD, _FAR, *_ALIGNMENT]
+
+# `eigenfaces.train`, `Recognizer.refit` and `eigenfaces.compare` take these under the same names.
+training = _together(*(each.option(each.help_with_default) for each in _SETTINGS))
+retraining = _together(*(each.option(each.help) for each in _SETTINGS))
+comparing = _together(
+    *(several(*each.names, type=each.type, help=each.help_with_default) for each in _METHOD),
+    *(each.option(each.help_with_default) for each in _ALIGNMENT),
+)
 
 
-def at_most_one(**given: object) -> None:
+def given(values: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that were given, of those that go with `training` and its like."""
+    at_most_one(variance=values["variance"], components=values["n_components"])
+    return {name: value for name, value in values.items() if value is not None}
+
+
+def at_most_one(**values: object) -> None:
     """Refuse options that contradict each other, as wrong usage."""
-    used = [f"--{name.replace('_', '-')}" for name, value in given.items() if value]
+    used = [f"--{name.replace('_', '-')}" for name, value in values.items() if value]
     if len(used) > 1:
         raise click.UsageError(f"give either {' or '.join(used)}, not both")
 

@@ -12,7 +12,6 @@ import click
 
 import eigenfaces
 from eigenfaces.cli import console, options
-from eigenfaces.cli.study import is_beside
 from eigenfaces.errors import EigenfacesError
 from eigenfaces.runtime.progress import silent
 from eigenfaces.runtime.wording import count, distance
@@ -123,6 +122,7 @@ class _Drawer:
         if not (self.annotate or self.explain):
             return None
         from eigenfaces import plots
+        from eigenfaces.model.figure_folder import is_beside
         from eigenfaces.plots.files import name_stem
 
         stem = name_stem(result.path).casefold()
@@ -191,7 +191,7 @@ def _print_matches_csv(results: Iterable["PhotoResult"], top: int) -> None:
 @click.command()
 @click.argument("first", type=options.PATH)
 @click.argument("second", type=options.PATH)
-@options.option(
+@click.option(
     "--model",
     "model_path",
     type=options.PATH,

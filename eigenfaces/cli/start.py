@@ -11,7 +11,6 @@ import click
 import eigenfaces
 from eigenfaces.cli import console, options
 from eigenfaces.cli.recognise import recognize
-from eigenfaces.cli.study import draw, is_beside
 from eigenfaces.cli.summary import describe
 from eigenfaces.errors import EigenfacesError, collecting_notices
 from eigenfaces.recipes import FOR_PHOTOS
@@ -99,16 +98,18 @@ def train(
     **settings: Any,
 ) -> None:
     """Learn people from their photos, and save a model."""
-    options.at_most_one(variance=settings["variance"], components=settings["n_components"])
+    settings = options.given(settings)
+    detector = detector or "auto"
     options.at_most_one(figures=figures, no_figures=no_figures)
     options.at_most_one(from_tags=from_tags, labels=labels)
     from eigenfaces.faces.loading import read_source
     from eigenfaces.model.container import check_replaceable, locked
-    from eigenfaces.model.figure_folder import figure_files, figures_folder
+    from eigenfaces.model.figure_folder import figure_files, figures_folder, is_beside
     from eigenfaces.model.losses import OldModel
     from eigenfaces.model.remarks import require_people
     from eigenfaces.model.saved import save_afresh
     from eigenfaces.plots.files import FIGURE
+    from eigenfaces.plots.redraw import draw_figures
 
     check_replaceable(model_path, replace=replace, inputs=[source, labels or source])
     if figures and not is_beside(figures, model_path):
@@ -160,7 +161,7 @@ def train(
         console.say(f"Model       {model_path}")
     if not no_figures:
         folder = figures or figures_folder(model_path)
-        draw(model, model_path, folder, replace=replace)
+        draw_figures(model, model_path, folder, replace=replace)
         if not as_json:
             console.say(f"Figures     {folder}")
 

@@ -8,20 +8,13 @@ import click
 
 import eigenfaces
 from eigenfaces.cli import console, options
-from eigenfaces.recipes import NORMALISATIONS
 from eigenfaces.runtime.wording import count
 
 if TYPE_CHECKING:
     from eigenfaces.evaluation import Comparison, Evaluation, PairEvaluation
-    from eigenfaces.model.recognizer import Recognizer
 
 _LISTED = 10
 _MOST_LISTED = 20
-
-
-def _counts(context: click.Context, option: click.Parameter, text: str | None) -> list[int] | None:
-    each: click.ParamType = click.IntRange(min=0)
-    return None if text is None else [each.convert(x, option, context) for x in text.split(",")]
 
 
 @click.command()
@@ -42,8 +35,7 @@ def _counts(context: click.Context, option: click.Parameter, text: str | None) -
 @click.option(
     "--components",
     "counts",
-    callback=_counts,
-    metavar="N,...",
+    type=options.ListOf(click.IntRange(min=0)),
     help="Rebuild it from so many eigenfaces, as in 5,20,50.  [default: from none to all]",
 )
 @click.option("--eigenvalues", is_flag=True, help="Also draw the eigenvalues.")
@@ -70,13 +62,13 @@ def plot(
     **choices: Any,
 ) -> None:
     """Draw a model's mean face, eigenfaces and other figures."""
-    from eigenfaces.model.figure_folder import figures_folder
+    from eigenfaces.plots.redraw import draw_figures
 
-    model, folder = eigenfaces.load(model_path), figures or figures_folder(model_path)
+    model = eigenfaces.load(model_path)
     if errors:
         with console.progress_bar() as progress:
             choices["errors"] = eigenfaces.embed(errors, model=model, progress=progress).faces
-    written = draw(model, model_path, folder, replace=replace, **choices)
+    written = draw_figures(model, model_path, figures, replace=replace, **choices)
     if as_json:
         console.print_json({"figures": [str(path) for path in written]})
     else:
@@ -84,65 +76,46 @@ def plot(
             console.say(str(path))
 
 
-def draw(
-    model: "Recognizer", model_path: Path, folder: Path, *, replace: bool, **choices: Any
-) -> list[Path]:
-    """Write a saved model's figures, into its own folder or any other."""
-    from eigenfaces.plots.figures import save_figures
-    from eigenfaces.plots.redraw import draw_beside
-
-    if is_beside(folder, model_path):
-        return draw_beside(model, model_path, folder, **choices)
-    return save_figures(model, folder, replace=replace, **choices)
-
-
-def is_beside(folder: Path, model_path: Path) -> bool:
-    """Whether this is the model's own folder of figures."""
-    from eigenfaces.model.figure_folder import figures_folder
-
-    return os.path.realpath(folder) == os.path.realpath(figures_folder(model_path))
-
-
 @click.command()
 @options.source
 @options.pixel_data
-@options.option(
+@click.option(
     "--probes",
     type=options.PATH,
     metavar="SOURCE",
     help="Other photos of the same people. Without them, --faces is cross-validated.",
 )
-@options.option("--probe-labels", metavar="FILE", help="As --labels, for the probes.")
-@options.option(
+@click.option("--probe-labels", metavar="FILE", help="As --labels, for the probes.")
+@click.option(
     "--strangers", type=options.PATH, metavar="DIR", help="Photos of people who are not enrolled."
 )
-@options.option(
+@click.option(
     "--pairs",
     type=options.PATH,
     metavar="FILE",
     help="Verify these pairs of the photos in --faces: LFW's layout, or a CSV of path,path,same.",
 )
-@options.option(
+@click.option(
     "--model",
     type=options.PATH,
     metavar="FILE",
     help="What verifies the pairs.  [default: the population's face space]",
 )
-@options.option(
+@click.option(
     "--folds",
     type=click.IntRange(min=2),
     metavar="N",
     help="Of cross-validation.  [default: 5; 10 for pairs]",
 )
-@options.option(
+@click.option(
     "--seed", type=click.IntRange(min=0), metavar="N", help="Shuffles the folds.  [default: 0]"
 )
 @options.training
-@options.option("--report", type=options.PATH, metavar="FILE.html", help="Write a page of charts.")
-@options.option(
+@click.option("--report", type=options.PATH, metavar="FILE.html", help="Write a page of charts.")
+@click.option(
     "--scores", type=options.PATH, metavar="FILE.csv", help="Write a row for each probe or pair."
 )
-@options.option(
+@click.option(
     "--confusion",
     type=options.PATH,
     metavar="FILE",
@@ -160,9 +133,7 @@ def evaluate(
     **others: Any,
 ) -> None:
     """Measure accuracy on photos that the model has not seen."""
-    source_of = click.get_current_context().get_parameter_source
-    default = click.core.ParameterSource.DEFAULT
-    given = {name: value for name, value in others.items() if source_of(name) != default}
+    given = options.given(others)
     _check_usage(given)
     options.at_most_one(pairs=given.get("pairs"), confusion=confusion)
     from eigenfaces import evaluation
@@ -198,7 +169,6 @@ def evaluate(
 
 
 def _check_usage(given: dict[str, Any]) -> None:
-    options.at_most_one(variance=given.get("variance"), components=given.get("n_components"))
     options.at_most_one(probes=given.get("probes"), folds=given.get("folds"))
     for name in ("probes", "strangers", "labels", "pixel_order"):
         options.at_most_one(pairs=given.get("pairs"), **{name: given.get(name)})
@@ -232,86 +202,31 @@ def _print_evaluation(figures: dict[str, Any]) -> None:
             console.say(f"  and {len(skipped) - _LISTED:,} more (--json lists them)")
 
 
-def _list_of(each: click.ParamType, *names: str, metavar: str, help: str) -> Any:
-    """An option whose values are joined by commas, or given one at a time."""
-
-    def values(context: click.Context, option: click.Parameter, texts: tuple[str]) -> Any:
-        pieces = [piece.strip() for text in texts for piece in text.split(",")]
-        return [each.convert(piece, option, context) for piece in pieces] or None
-
-    return click.option(*names, multiple=True, callback=values, metavar=f"{metavar},...", help=help)
-
-
 @click.command()
 @options.source
 @options.pixel_data
-@_list_of(
-    click.IntRange(min=1),
+@options.several(
     "--per-person",
-    metavar="N",
+    type=click.IntRange(min=1),
     help="Train on this many photos of each person.  [default: 5; all, with --probes]",
 )
-@options.option(
+@click.option(
     "--repeats", type=click.IntRange(min=1), metavar="R", help="Random splits.  [default: 10]"
 )
 @click.option("--first", is_flag=True, help="Instead, train on each person's first photos.")
 @click.option("--leave-one-out", is_flag=True, help="Instead, test each photo against all others.")
-@options.option(
+@click.option(
     "--probes",
     type=options.PATH,
     metavar="SOURCE",
     help="Test these photos, and not the rest of --faces.",
 )
-@options.option("--probe-labels", metavar="FILE", help="As --labels, for the probes.")
-@options.option(
+@click.option("--probe-labels", metavar="FILE", help="As --labels, for the probes.")
+@click.option(
     "--seed", type=click.IntRange(min=0), metavar="N", help="Draws the splits.  [default: 0]"
 )
-@_list_of(
-    click.Choice(options.RECIPES),
-    "--recipe",
-    metavar="NAME",
-    help=f"Of {', '.join(options.RECIPES)}.  [default: as for train]",
-)
-@_list_of(
-    click.Choice(options.METRICS),
-    "--metric",
-    metavar="NAME",
-    help=f"Of {', '.join(options.METRICS)}.  [default: cosine]",
-)
-@_list_of(
-    click.IntRange(min=1),
-    "--components",
-    "n_components",
-    metavar="N",
-    help="How many components to keep, as in 10,80.  [default: as for train]",
-)
-@_list_of(
-    options.Number(0, 1, min_open=True),
-    "--variance",
-    metavar="SHARE",
-    help="Or the share of the variance that they hold.",
-)
-@_list_of(
-    click.IntRange(min=0),
-    "--skip-components",
-    metavar="N",
-    help="How many leading eigenfaces matching ignores.  [default: 0]",
-)
-@_list_of(
-    click.IntRange(min=1),
-    "--discriminants",
-    metavar="N",
-    help="How many directions lda or fisher keeps.  [default: as for train]",
-)
-@_list_of(
-    click.Choice(NORMALISATIONS),
-    "--normalize",
-    metavar="NAME",
-    help=f"Of {', '.join(NORMALISATIONS)}.  [default: none]",
-)
-@options.option("--size", "shape", type=options.Size(), metavar="WxH", help="Of an aligned face.")
-@options.detector
-@options.option(
+@options.comparing
+@click.option(
     "--figure",
     type=options.PATH,
     metavar="FILE",
@@ -323,9 +238,12 @@ def _list_of(each: click.ParamType, *names: str, metavar: str, help: str) -> Any
 def compare(
     source: Path, figure: Path | None, replace: bool, as_json: bool, as_csv: bool, **others: Any
 ) -> None:
-    """Try many settings on the same splits."""
+    """Try many settings on the same splits.
+
+    Give a setting several values, as in --components 10,80, and each combination is tried.
+    """
     options.at_most_one(json=as_json, csv=as_csv)
-    options.at_most_one(variance=others["variance"], components=others["n_components"])
+    given = options.given(others)
     for name in ("per_person", "repeats", "first", "probes"):
         options.at_most_one(leave_one_out=others["leave_one_out"], **{name: others[name]})
     options.at_most_one(first=others["first"], repeats=others["repeats"])
@@ -342,7 +260,6 @@ def compare(
         from eigenfaces.plots.files import FIGURE
 
         FIGURE.check(figure, replace=replace)
-    given = {name: value for name, value in others.items() if value is not None}
     with console.progress_bar() as progress:
         result = evaluation.compare(source, progress=progress, **given)
     if as_json:
@@ -428,7 +345,7 @@ def embed(
 
 @click.command()
 @click.argument("source", type=options.PATH, metavar="FILE")
-@options.option(
+@click.option(
     "--samples",
     type=click.Choice(["rows", "columns"]),
     default="rows",
@@ -436,22 +353,22 @@ def embed(
     help="Where the samples are. Tables of gene expression have them in columns.",
 )
 @click.option("--standardize", is_flag=True, help="Bring each feature to unit variance first.")
-@options.option(
+@click.option(
     "--variance",
     type=options.Number(0, 1, min_open=True),
     help="Keep the components that hold this share of the variance.  [default: 0.9]",
 )
-@options.option(
+@click.option(
     "--components",
     "n_components",
     type=click.IntRange(min=1),
     metavar="N",
     help="Keep this many components instead.",
 )
-@options.option(
+@click.option(
     "--output", type=options.PATH, metavar="FILE.npz", help="Save the scores and loadings."
 )
-@options.option(
+@click.option(
     "--figures", type=options.PATH, metavar="DIR", help="Draw the scree plot and the scores."
 )
 @options.replace

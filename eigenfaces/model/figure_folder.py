@@ -19,6 +19,11 @@ def figures_folder(model_path: Path) -> Path:
     return model_path.with_name(f"{model_path.stem}-figures")
 
 
+def is_beside(folder: Path, model_path: Path) -> bool:
+    """Whether this is the model's own folder of figures."""
+    return os.path.realpath(folder) == os.path.realpath(figures_folder(model_path))
+
+
 def figure_folders(model_path: Path) -> list[Path]:
     """Those that exist. A model that is reached through a link may have one under either name."""
     folders = map(figures_folder, (Path(os.path.realpath(model_path)), model_path))

@@ -7,11 +7,28 @@ from typing import TYPE_CHECKING, Any
 
 from eigenfaces.errors import EigenfacesError, ModelError, notify
 from eigenfaces.model.container import StoredPhoto, locked, photos_held
-from eigenfaces.model.figure_folder import erase_figures, figure_folders, figure_formats
+from eigenfaces.model.figure_folder import (
+    erase_figures,
+    figure_folders,
+    figure_formats,
+    figures_folder,
+    is_beside,
+)
 from eigenfaces.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
     from eigenfaces.model.recognizer import Recognizer
+
+
+def draw_figures(
+    model: "Recognizer", model_path: Path, folder: Path | None, *, replace: bool, **options: Any
+) -> list[Path]:
+    """Write a saved model's figures into a folder: by default, its own."""
+    from eigenfaces.plots.figures import save_figures
+
+    if folder and not is_beside(folder, model_path):
+        return save_figures(model, folder, replace=replace, **options)
+    return draw_beside(model, model_path, folder or figures_folder(model_path), **options)
 
 
 def draw_beside(model: "Recognizer", model_path: Path, folder: Path, **options: Any) -> list[Path]:

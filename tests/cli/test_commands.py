@@ -46,17 +46,6 @@ def mixed(tmp_path):
     return "mixed", "--detector", "cascade"
 
 
-def test_a_repeated_option_takes_its_last_value_and_says_so(cli, people):
-    flags = "--recipe classic --recipe fisher --far 0.2 --far 0.1 --size 23x28 --size 23x28"
-    done = cli("train", "--faces", people, *flags.split(), "--no-figures", "--json")
-    assert (done.lines[0]["recipe"], done.lines[0]["far"]) == ("fisher", 0.1)
-    assert [line for line in done.err.splitlines() if "takes one value" in line] == [
-        "note: --recipe takes one value, so fisher is used; "
-        "`eigenfaces compare --recipe classic,fisher` tries each",
-        "note: --far takes one value, so 0.1 is used",
-    ]
-
-
 def test_train_takes_pixel_data_with_its_labels(cli, dozen, tmp_path):
     np.save(tmp_path / "faces.npy", dozen.matrix)
     (tmp_path / "names.txt").write_text("\n".join(dozen.labels))
