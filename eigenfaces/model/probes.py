@@ -12,8 +12,6 @@ from eigenfaces.faces.matrix import Faces
 from eigenfaces.io.arrays import to_uint8
 from eigenfaces.io.images import ImageSource, read_image
 
-_OVERSHOOT = 0.6  # of the range of grey: a reconstruction may stray so far past black or white
-
 
 def as_aligned(matrix: ArrayLike | Faces, shape: tuple[int, int]) -> list[AlignedFace]:
     """From `Faces`, or flattened faces as columns."""
@@ -39,15 +37,7 @@ def as_images(faces: ArrayLike, shape: tuple[int, int]) -> np.ndarray:
             f"expected aligned faces in an array of shape (n_samples, {shape[0]}, {shape[1]}), got "
             f"{images.dtype} of shape {images.shape}; for a photo, use recognize or embed"
         )
-    if not images.size:
-        return images.astype(np.uint8)
-    if images.dtype.kind == "f":
-        least, most = images.min(), images.max()
-        white = 1 if most <= 1 + _OVERSHOOT else 255
-        # Faces that were centred or standardised reach as far below zero as above it.
-        if -_OVERSHOOT * most <= least and most <= (1 + _OVERSHOOT) * white:
-            images = np.rint(images.clip(0, white) * (255 / white)).astype(np.uint8)
-    return to_uint8(images)
+    return to_uint8(images) if images.size else images.astype(np.uint8)
 
 
 def main_face_of(

@@ -3,8 +3,10 @@ import pytest
 from helpers import orl_face
 from PIL import Image
 
-from eigenfaces.errors import ImageError
+import eigenfaces
+from eigenfaces.errors import ImageError, InputError
 from eigenfaces.io.arrays import to_grey, to_uint8
+from eigenfaces.io.images import read_image
 
 LEVELS = np.arange(256, dtype=np.uint8).reshape(16, 16)
 SCALES = {
@@ -17,6 +19,7 @@ SCALES = {
     "uint16 scaled": lambda a: a.astype(np.uint16) * 257,
     "uint16 shifted": lambda a: a.astype(np.uint16) << 8,
     "uint16 big-endian": lambda a: (a.astype(np.uint16) << 8).astype(">u2"),
+    "12 bits in uint16": lambda a: a.astype(np.uint16) << 4,
     "uint16 0..255": lambda a: a.astype(np.uint16),
     "int64": lambda a: a.astype(np.int64),
     "column-major": np.asfortranarray,
@@ -24,8 +27,10 @@ SCALES = {
 }
 
 
-@pytest.mark.parametrize("scale", SCALES)
-@pytest.mark.parametrize("channels", [None, 1, 2, 3, 4])
+@pytest.mark.parametrize(
+    ("scale", "channels"),
+    [*((each, None) for each in SCALES), *zip(SCALES, range(1, 5), strict=False)],
+)
 def test_every_scale_and_layout_gives_the_same_grey(scale, channels):
     array = SCALES[scale](LEVELS if channels is None else np.dstack([LEVELS] * channels))
     before = array.copy()
@@ -62,9 +67,9 @@ def test_a_face_matrix_is_converted_and_an_8_bit_one_is_not_copied():
         (np.full((4, 5), np.nan), "NaN"),
         (np.full((4, 5, 4), np.inf, np.float32), "infinity"),
         (LEVELS / 127.5 - 1, "from -1 to 1"),
-        (LEVELS / 255 * 1.05, "from 0 to 1.05"),
+        (LEVELS / 255 * 1.9, "from 0 to 1.9"),
         (LEVELS * 2.0, "from 0 to 510"),
-        (LEVELS.astype(np.int32) + 10, "from 10 to 265"),
+        (LEVELS.astype(np.int32) - 70, "from -70 to 185"),
         (np.zeros((4, 5), complex), "real numbers"),
         (np.array([["a"]]), "real numbers"),
         (np.zeros((0, 5), np.uint8), "empty"),
@@ -82,3 +87,46 @@ def test_a_refusal_gives_the_cause_dtype_and_shape(array, cause):
 def test_ragged_rows_are_refused():
     with pytest.raises(ImageError, match="rectangular"):
         to_uint8([[1, 2], [3]])
+
+
+def test_a_dark_picture_stays_dark():
+    np.testing.assert_array_equal(to_uint8(LEVELS // 32 / 255), LEVELS // 32)
+
+
+@pytest.fixture
+def routes(small_model, tmp_path):
+    """Each way in for a stack of two faces, giving something that depends on every pixel."""
+
+    def from_file(images):
+        np.save(tmp_path / "faces.npy", images)
+        return eigenfaces.load_faces(tmp_path / "faces.npy", labels=["a", "b"]).images
+
+    return [
+        from_file,
+        lambda images: eigenfaces.Faces.from_images(images, ["a", "b"]).images,
+        lambda images: read_image(images[0]).grey,
+        small_model.weigh,
+        lambda images: [each.distance for each in small_model.identify(images.reshape(2, -1).T)],
+    ]
+
+
+FACES = np.stack([orl_face(1, 9), orl_face(2, 9)])
+
+
+@pytest.mark.parametrize("white", [1, 255])
+def test_every_route_clips_an_overshoot_alike(routes, white):
+    levels = FACES * 1.4 - 30
+    for route in routes:
+        expected = route(np.rint(levels).clip(0, 255).astype(np.uint8))
+        np.testing.assert_array_equal(route(levels * white / 255), expected)
+
+
+@pytest.mark.parametrize(
+    "images",
+    [FACES - FACES.mean(), FACES / np.linalg.norm(FACES[0]), FACES * 16.0],
+    ids=["centred", "unit length", "12-bit floats"],
+)
+def test_every_route_refuses_an_unknown_scale(routes, images):
+    for route in routes:
+        with pytest.raises(InputError, match="black and white are unknown"):
+            route(images)

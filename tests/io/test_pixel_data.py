@@ -111,16 +111,15 @@ def test_where_the_pixels_do_not_tell_the_format_decides_and_the_user_overrules(
     assert_reads("f.npz", noise, pixel_order="columns")
 
 
-def test_a_notice_says_how_faces_of_unit_length_were_read():
-    rows = by_columns(SQUARE) / np.linalg.norm(ROWS, axis=1, keepdims=True)
+def test_a_notice_says_how_the_faces_were_read():
+    rows = by_columns(SQUARE)
     savemat("f.mat", {"fea": rows, "gnd": NUMBERS})
     with collecting_notices() as notices:
         faces = eigenfaces.load_faces("f.mat")
     assert [str(notice) for notice in notices] == [
-        "read f.mat:fea as 50 faces of 24x24 in rows, flattened by columns, "
-        f"stretched from 0..{rows.max():.4g}, labelled by gnd"
+        "read f.mat:fea as 50 faces of 24x24 in rows, flattened by columns, labelled by gnd"
     ]
-    np.testing.assert_allclose(by_columns(faces.images), 255 * rows / rows.max(), atol=0.501)
+    np.testing.assert_array_equal(faces.images, SQUARE)
 
 
 def test_matlab_structs_cells_and_padded_text_are_read():
@@ -203,7 +202,7 @@ def test_names_in_a_table_stay_text():
         (5, lambda cells: [*cells[:9], "", *cells[10:]], 'line 6: "" is not a number'),
         (5, lambda cells: [*cells[:9], "nan", *cells[10:]], "holds NaN"),
         (5, lambda cells: [*cells[:-1], "n/a"], 'line 6: "n/a" is not a number'),
-        (7, lambda cells: [*cells[:9], -9999, *cells[10:]], "face 8 has values as large as 9999"),
+        (7, lambda cells: [*cells[:9], -9999, *cells[10:]], "values from -9999"),
     ],
 )
 def test_a_spoilt_line_is_pointed_out(line, spoil, message):

@@ -1,4 +1,4 @@
-"""Arrays of any usual type and range, brought to 8-bit pixels."""
+"""The one rule for the scale of pixels, whether they come from memory or from a file."""
 
 from __future__ import annotations
 
@@ -11,7 +11,9 @@ from eigenfaces.errors import ImageError
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
 
-_ROUND_OFF = 1e-3  # how far arithmetic may have pushed a float past the end of its range
+_SENSOR_DEPTHS = (8, 10, 12, 14, 16)  # scanners and cameras put these into 16 bits, and seldom say
+_MOST_CLIPPED = 0.05  # of all the light: enough for a reconstruction, while centred faces lose all
+_DARKEST = 12  # mean grey level; faces of unit length, read as 0..1, lie below it
 
 
 def to_uint8(array: ArrayLike) -> NDArray[np.uint8]:
@@ -20,8 +22,9 @@ def to_uint8(array: ArrayLike) -> NDArray[np.uint8]:
     Parameters
     ----------
     array : array of any shape
-        Floats are 0..1 if none exceeds 1, and otherwise 0..255. uint16 is 0..65535, unless
-        no value exceeds 255. Other integers are 0..255. Booleans are black and white.
+        uint16 is as deep as its brightest pixel needs. Other numbers are 0..1 if all are under 2,
+        and otherwise 0..255. A little overshoot, as from a reconstruction, is clipped. Nothing is
+        stretched, since a gallery and its probes would each get a scale of their own.
 
     Returns
     -------
@@ -83,28 +86,30 @@ def _rescale(pixels: np.ndarray, *, received: np.ndarray) -> NDArray[np.uint8]:
         raise _refusal(received, "is empty; pass an array with pixels in it")
     if pixels.dtype == np.uint8:
         return pixels
-    if pixels.dtype.kind == "b":
-        return pixels.astype(np.uint8) * np.uint8(255)
-    if pixels.dtype.kind not in "uif":
+    if pixels.dtype.kind not in "buif":
         raise _refusal(received, "does not hold real numbers; pass uint8, uint16 or floats")
-
     low, high = float(pixels.min()), float(pixels.max())
     if not np.isfinite([low, high]).all():
         raise _refusal(received, "holds NaN or infinity; replace them, as numpy.nan_to_num does")
-    if pixels.dtype.kind == "f":
-        # A peak between 1 and 2 is an overshoot of 0..1: read as 0..255, it would be black.
-        white = 1 if high < 2 else 255
-        if low >= -_ROUND_OFF * white and high <= (1 + _ROUND_OFF) * white:
-            scaled = np.multiply(pixels, 255 / white, dtype=np.float32)
-            return np.rint(scaled, out=scaled).astype(np.uint8)
-    elif low >= 0 and high <= 255:
-        return pixels.astype(np.uint8)
-    elif pixels.dtype.name == "uint16":
-        return (pixels >> 8).astype(np.uint8)
+    if pixels.dtype.name == "uint16":
+        depth = next(bits for bits in _SENSOR_DEPTHS if high < 2**bits)
+        return (pixels >> (depth - 8)).astype(np.uint8)
+
+    white = 1 if high < 2 else 255
+    if -white < low and high < 2 * white:
+        levels = np.multiply(pixels, 255 / white, dtype=np.float32)
+        grey = np.empty_like(levels, np.uint8)
+        np.clip(np.rint(levels), 0, 255, out=grey, casting="unsafe")
+        levels -= grey
+        light, moved = grey.mean(), np.abs(levels, out=levels).mean()
+        # Rounding moves a pixel by half a level at most, which matters only where all is dark.
+        too_dark = white == 1 and light < _DARKEST and moved > 0.01
+        if not too_dark and moved <= 0.5 + _MOST_CLIPPED * light:
+            return grey
     raise _refusal(
         received,
-        f"has values from {low:g} to {high:g}; "
-        "clip or scale them to 0..255 (floats may also be 0..1, and uint16 0..65535)",
+        f"has values from {low:g} to {high:g}, so its black and white are unknown; scale all your "
+        "faces alike to 0..255 or 0..1, as 255 * (x - black) / (white - black) does",
     )
 
 

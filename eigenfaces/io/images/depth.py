@@ -9,7 +9,6 @@ from eigenfaces.errors import ImageError
 from eigenfaces.io.arrays.pixels import to_uint8
 
 _SIGNED, _WHITE_IS_ZERO = (2,), 0  # values of TIFF tags
-_SENSOR_DEPTHS = (8, 10, 12, 14, 16)
 
 
 def to_eight_bits(image: Any) -> Image.Image:
@@ -25,21 +24,15 @@ def to_eight_bits(image: Any) -> Image.Image:
     pixels = np.asarray(image)
     if image.mode == "I" and image.format == "PPM":  # Pillow has stretched its white to 65,535
         white = tiles[0].args[-1] if tiles and tiles[0].codec_name != "raw" else 65_535
-        pixels = (pixels + 128) // 257 if white & (white + 1) else pixels >> 8
+        pixels = ((pixels + 128) // 257 if white & (white + 1) else pixels >> 8).astype(np.uint8)
     elif image.mode != "F" and pixels.min() >= 0 and pixels.max() <= 65_535:
-        pixels = _top_bits(pixels)
+        pixels = pixels.astype(np.uint16)
     try:
         grey = to_uint8(pixels)
     except ImageError as error:
         raise ImageError(f"has pixels on an unknown scale: {error}") from error
     inverted = tags.get(ExifTags.Base.PhotometricInterpretation) == _WHITE_IS_ZERO
     return Image.fromarray(~grey if inverted else grey)
-
-
-def _top_bits(pixels: np.ndarray) -> np.ndarray:
-    """Scanners and cameras put 10 to 14 bits into 16, and seldom say so."""
-    depth = next(bits for bits in _SENSOR_DEPTHS if pixels.max() < 2**bits)
-    return pixels >> (depth - 8)
 
 
 def _deep_colour(image: Any) -> Image.Image:
@@ -54,4 +47,4 @@ def _deep_colour(image: Any) -> Image.Image:
     if image.format == "PNG":  # it is turned later, whereas a TIFF turns itself
         flags |= cv2.IMREAD_IGNORE_ORIENTATION
     pixels = np.asarray(cv2.imdecode(np.frombuffer(file.read(), np.uint8), flags))
-    return Image.fromarray(to_uint8(_top_bits(pixels[..., ::-1])))
+    return Image.fromarray(to_uint8(pixels[..., ::-1]))

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from eigenfaces.errors import InputError, notify
+from eigenfaces.io.arrays import to_uint8
 from eigenfaces.io.arrays.variables import ARRAY_SUFFIXES, Variables, read_variables
 from eigenfaces.io.labels import as_names, report_near_names, words_of
 from eigenfaces.io.names import printable
@@ -26,10 +27,6 @@ from eigenfaces.runtime.wording import count
 _USUAL_NAME = re.compile(r"fea|x|data|faces?( ?dat)?|images?|imgs?|pixels")
 _ENDS = {"first": (0, slice(1, None)), "last": (-1, slice(-1))}  # the label, and the pixels
 _FEWEST_PIXELS = 16
-_OUTLYING = 5  # times the usual peak: a row of totals, or a code for a missing value
-# White, and the least that the brightest pixel may be: faces of unit length peak far below 1.
-_USUAL_SCALES = {1: 0.25, 255: 2}
-_ROUND_OFF = 1e-3
 
 
 def is_pixel_data(source: str | os.PathLike[str]) -> bool:
@@ -78,8 +75,8 @@ def read_pixel_data(
         if layout.has_spare_value:
             layout, spare = _take_spare_value(layout, end)
             lists = lists if len(layout.faces) in counts else spare
-        images, scale = _to_bytes(layout.images)
-        how = f"{count(len(images), 'face')} of {layout}, {scale}"
+        images = to_uint8(layout.images)
+        how = f"{count(len(images), 'face')} of {layout}"
         names = [""] * len(images)
         if named:
             origin, found = choose_labels(lists, layout, name, variables)
@@ -166,25 +163,3 @@ def _take_spare_value(layout: Layout, end: str | None) -> tuple[Layout, dict[str
     label, pixels = _ENDS[end]
     spare = {f"the {end} value of each": layout.faces[:, label]}
     return replace(layout, faces=layout.faces[:, pixels]), spare
-
-
-def _to_bytes(images: np.ndarray) -> tuple[np.ndarray, str]:
-    """Bring all the faces to 0..255 by one scale, and say which."""
-    within = tuple(range(1, images.ndim))
-    lows, highs = images.min(axis=within).astype(float), images.max(axis=within).astype(float)
-    peaks, low, high = np.maximum(-lows, highs), lows.min(), highs.max()
-    if images.dtype != np.uint8 and peaks.max() > _OUTLYING * np.median(peaks):
-        raise InputError(
-            f"face {peaks.argmax() + 1:,} has values as large as {peaks.max():g}, while most stay "
-            f"within {np.median(peaks):g}; correct it, or remove it"
-        )
-    for white, least_peak in _USUAL_SCALES.items():
-        if low >= -_ROUND_OFF * white and least_peak <= high <= (1 + _ROUND_OFF) * white:
-            black, scale = 0.0, f"valued 0..{white}"
-            break
-    else:
-        black, white = min(low, 0), high
-        scale = f"stretched from {black:.4g}..{white:.4g}"
-    scaled = np.subtract(images, black, dtype=np.float32)
-    scaled *= 255 / (white - black or 1)
-    return np.rint(scaled, out=scaled).astype(np.uint8), scale
