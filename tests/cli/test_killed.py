@@ -10,7 +10,10 @@ from helpers import ROOT, copy_orl, orl_face
 import eigenfaces
 from eigenfaces.io.atomic import MARK
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="forks, and kills with a signal")
+pytestmark = [
+    pytest.mark.once,
+    pytest.mark.skipif(sys.platform != "linux", reason="forks, and kills with a signal"),
+]
 
 # Copies `models` to step-N, and runs the command on that until its Nth change, for N = 0, 1, ...
 # A figure is the list of names that it would show, since drawing is slow and names can be sought.
