@@ -27,7 +27,7 @@ from .interop.opencv import export_opencv, import_opencv
 from .matching.results import Candidate, EnrolledPhoto, Explanation, Match, Verification
 from .model.api import empty_model, load, train, verify
 from .model.recognizer import Recognizer
-from .model.saved import enroll_into, remove_from, update
+from .model.saved import enroll_into, remove_from, train_into, update
 from .subspace.pca import fit_pca
 from .subspace.space import Subspace
 
@@ -76,6 +76,7 @@ __all__ = [
     "remove_from",
     "tag",
     "train",
+    "train_into",
     "update",
     "verify",
 ]

@@ -123,7 +123,7 @@ def _fit_to_terminal(titles: list[str], to_right: list[bool], rows: list[list[st
 
 
 def _line_up(titles: list[str], to_right: list[bool], rows: list[list[str]]) -> None:
-    """For a pipe or a file: a row is one line, however long."""
+    """For a pipe or a file: a row is one line, however long. rich's Table is 100 times slower."""
     from rich.cells import cell_len
 
     columns = zip_longest(titles, *rows, fillvalue="")

@@ -1,4 +1,4 @@
-"""The commands that show a gallery and put it right."""
+"""Look after a gallery: the commands that show it and put it right."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import eigenfaces
 from eigenfaces.cli import console, options
 from eigenfaces.cli.summary import describe
 from eigenfaces.runtime.progress import Progress
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 @options.as_json
 def info(model_path: Path, as_json: bool) -> None:
     """Show a model's people and settings."""
-    import eigenfaces
-
     _show(eigenfaces.load(model_path), as_json)
 
 
@@ -31,8 +30,6 @@ def info(model_path: Path, as_json: bool) -> None:
 @options.as_json
 def photos(name: str | None, model_path: Path, as_json: bool) -> None:
     """List the enrolled photos, with their ids and any doubts."""
-    import eigenfaces
-
     enrolled = eigenfaces.load(model_path).photos(name)
     if as_json:
         console.print_json({"photos": [each.to_dict() for each in enrolled]})
@@ -65,10 +62,8 @@ def enroll(
     **settings: Any,
 ) -> None:
     """Add a person, or more photos of one. Starts a model if there is none."""
-    from eigenfaces.model.saved import enroll_into
-
     with console.progress_bar() as progress:
-        enrolment = enroll_into(
+        enrolment = eigenfaces.enroll_into(
             model_path, name, photos, refit=not no_refit, create=True, progress=progress, **settings
         )
     if enrolment.created:
@@ -165,12 +160,11 @@ def _change(
 ) -> None:
     """Change a saved model, show it, and draw its figures again."""
     from eigenfaces.model.figure_folder import figure_formats
-    from eigenfaces.model.saved import update
     from eigenfaces.plots.redraw import redraw_figures
 
     formats = figure_formats(path)
     with console.progress_bar() as progress:
-        model = update(path, lambda model: change(model, progress))
+        model = eigenfaces.update(path, lambda model: change(model, progress))
     if headline and not as_json:
         console.say(headline)
         describe(model, list_people=False)

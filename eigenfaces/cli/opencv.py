@@ -1,9 +1,10 @@
-"""`eigenfaces export` and `import`."""
+"""Exchange with OpenCV: `export` and `import`."""
 
 from pathlib import Path
 
 import click
 
+import eigenfaces
 from eigenfaces.cli import console, options
 from eigenfaces.cli.summary import describe
 from eigenfaces.runtime.wording import count
@@ -18,11 +19,8 @@ def export(file: Path, model_path: Path, replace: bool) -> None:
 
     FILE ends in .yml, .xml or .json. Add .gz to compress it.
     """
-    from eigenfaces.interop.opencv import export_opencv
-    from eigenfaces.model.api import load
-
-    model = load(model_path)
-    export_opencv(model, file, replace=replace)
+    model = eigenfaces.load(model_path)
+    eigenfaces.export_opencv(model, file, replace=replace)
     height, width = model.shape
     faces = count(model.info()["faces"], "face")
     people = count(len(model.names), "person", "people")
@@ -40,44 +38,24 @@ def export(file: Path, model_path: Path, replace: bool) -> None:
     help="Of the images it was trained on. Not needed for a file that `export` wrote.",
 )
 @options.model
-@click.option(
-    "--replace", "--force", is_flag=True, help="Replace a trained model, and lose its faces."
-)
+@click.option("--replace", is_flag=True, help="Replace a trained model, and lose its faces.")
 @options.as_json
 def import_(
     file: Path, shape: tuple[int, int] | None, model_path: Path, replace: bool, as_json: bool
 ) -> None:
     """Make a model from a file of OpenCV's EigenFaceRecognizer."""
-    from eigenfaces.errors import InputError
-    from eigenfaces.interop.opencv import import_opencv
-    from eigenfaces.model.container import check_replaceable, locked
-    from eigenfaces.model.saved import save_afresh
+    from eigenfaces.model.saved import save_imported
 
     try:
-        model = import_opencv(file, shape=shape)
-    except InputError as error:
+        model = eigenfaces.import_opencv(file, shape=shape)
+    except eigenfaces.InputError as error:
         if shape is None:
             raise click.UsageError(f"{error} (`{error.command}`)") from error
         raise
-    check_replaceable(model_path, replace=replace, inputs=[file])
-    with locked(model_path):
-        if not replace:
-            _protect_faces(model_path)
-        save_afresh(model_path, model)
+    save_imported(model_path, model, file, replace=replace)
     console.notice("OpenCV's file holds no faces, so this model cannot enrol or remove anyone")
     if as_json:
         console.print_json(model.info())
     else:
         describe(model)
         console.say(f"Model       {model_path}")
-
-
-def _protect_faces(path: Path) -> None:
-    from eigenfaces.errors import ModelError
-    from eigenfaces.model.container import photos_held
-
-    if path.exists() and path.stat().st_size and any(each.path for each in photos_held(path)):
-        raise ModelError(
-            f"{path} is a trained model, whose faces would be lost, so it was left alone; "
-            "import to another path with --model, or replace it with --replace"
-        )

@@ -2,13 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from eigenfaces.cli.console import say
+from eigenfaces.cli.console import notice, say
+from eigenfaces.recipes import FOR_PHOTOS
 from eigenfaces.runtime.wording import count, distance
 
 if TYPE_CHECKING:
     from eigenfaces.model.recognizer import Recognizer
 
 _LISTED = 40
+_POOR_ACCURACY = 0.85
 
 
 def describe(model: "Recognizer", *, list_people: bool = True) -> None:
@@ -46,6 +48,24 @@ def describe(model: "Recognizer", *, list_people: bool = True) -> None:
     if calibration.refused is not None:
         threshold += f"; it refuses about {calibration.refused:.0%} of known faces"
     say(threshold)
+
+
+def advise(model: "Recognizer") -> None:
+    """Say what training chose, and what would make the model better."""
+    recipe, calibration = model.settings.recipe, model.calibration
+    if model.settings.follows_gallery:
+        kind = "photos" if model.faces.from_photos else "ready-made crops"
+        notice(f"these are {kind}, so the recipe is {recipe}")
+    cure = "enrol more photos of each" if recipe == FOR_PHOTOS else f"try --recipe {FOR_PHOTOS}"
+    if calibration.accuracy is not None and calibration.accuracy < _POOR_ACCURACY:
+        notice(f"{recipe} cross-validates at only {calibration.accuracy:.0%}; {cure}")
+    elif (calibration.refused or 0) > 0.5:
+        notice(f"{recipe} refuses most known faces at this threshold; {cure}")
+    if calibration.cautious:
+        notice(
+            f"too few people ({len(model.names)}) to measure a {100 * model.settings.far:g}% rate "
+            "of strangers named, so the threshold is a cautious estimate"
+        )
 
 
 def _list_people(names: list[str], counts: list[int]) -> None:

@@ -13,10 +13,10 @@ def edited_faces(file: ModelFile, photos: Sequence[StoredPhoto]) -> list[bool]:
     """Whether each face was enrolled, or had its name corrected, since training."""
     if file.version > 2:
         return file.read("edited", "b", (len(photos),)).tolist()
-    return edited_by_paths([each.name for each in photos], [each.path for each in photos])
+    return _edited_by_paths([each.name for each in photos], [each.path for each in photos])
 
 
-def edited_by_paths(labels: Sequence[str], paths: Sequence[Path | None]) -> list[bool]:
+def _edited_by_paths(labels: Sequence[str], paths: Sequence[Path | None]) -> list[bool]:
     """As `edited_faces`, for formats that did not record it.
 
     Training gives paths that go on from one source with the person's name or, for pixel data, with

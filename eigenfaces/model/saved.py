@@ -1,22 +1,29 @@
-"""Change a saved model, under its lock."""
+"""Train into a model's file, or change it, under its lock."""
 
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from eigenfaces.errors import InputError, ModelError, notify
+from eigenfaces.errors import InputError, ModelError, collecting_notices, notify
+from eigenfaces.faces.loading import Source, load_faces, read_source
 from eigenfaces.faces.matrix import Skipped
 from eigenfaces.io.images import ImageSource
-from eigenfaces.model.api import empty_model, load
+from eigenfaces.model.api import empty_model, load, train
 from eigenfaces.model.container import check_replaceable, locked, photos_held, reading
 from eigenfaces.model.enrolment import enrol
 from eigenfaces.model.figure_folder import erase_figures
+from eigenfaces.model.holdout import score_held_out
+from eigenfaces.model.overwrite_guard import OverwriteGuard
 from eigenfaces.model.recognizer import Recognizer
+from eigenfaces.model.remarks import require_people
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.wording import some_of
+
+if TYPE_CHECKING:
+    from eigenfaces.io.pixel_data import Labels
 
 
 def update(path: str | os.PathLike[str], change: Callable[[Recognizer], Recognizer]) -> Recognizer:
@@ -53,16 +60,102 @@ def remove_from(
     return update(path, lambda model: model.remove(name, photo=photo, progress=progress))
 
 
-def save_afresh(path: Path, model: Recognizer) -> None:
-    """Put a new model in place of whatever file is at `path`, and name anyone who is dropped."""
+@dataclass(frozen=True)
+class Training:
+    """What `train_into` did: the model as saved, and the photos that gave no face.
+
+    If photos were held out, `holdout` has their number as "probes", and the shares of them that
+    were nearest the right person ("rank1") and given the right name ("named_right").
+    """
+
+    model: Recognizer
+    skipped: tuple[Skipped, ...]
+    holdout: dict[str, Any] | None
+
+    def to_dict(self) -> dict[str, Any]:
+        """The outcome as the command line prints it in JSON."""
+        skipped = [each.to_dict() for each in self.skipped]
+        return self.model.info() | {"skipped": skipped, "holdout": self.holdout}
+
+
+def train_into(
+    path: str | os.PathLike[str],
+    source: Source,
+    *,
+    holdout: int = 0,
+    replace: bool = False,
+    shape: tuple[int, int] | None = None,
+    detector: str = "auto",
+    labels: "Labels | None" = None,
+    pixel_order: str | None = None,
+    from_tags: bool = False,
+    progress: Progress = silent,
+    **settings: Any,
+) -> Training:
+    """Train on a folder, a list or a file of pixels, and save the model in place of any at `path`.
+
+    Parameters
+    ----------
+    holdout : int
+        Leave out each person's last so many photos, and test on them. Everyone keeps at least one.
+    replace : bool
+        Go ahead although something would be lost.
+    shape, detector, labels, pixel_order, from_tags, **settings
+        As for `train`.
+
+    Raises
+    ------
+    ModelError
+        If the old model holds what could not be had again: photos enrolled or names corrected
+        since training, or a person whose photos are gone. Also if it cannot be read.
+    """
+    path = Path(path)
+    layout: dict[str, Any] = {"shape": shape, "labels": labels, "pixel_order": pixel_order}
+    labels_file = labels if isinstance(labels, str | os.PathLike) else source
+    check_replaceable(path, replace=replace, inputs=[source, labels_file])
+    if not replace and (guard := OverwriteGuard(path)).photos:
+        guard.check_listing(_listing(source, from_tags, layout))
+    loaded = load_faces(
+        source,
+        detector=detector,
+        from_tags=from_tags,
+        main_faces=holdout > 0,  # or held-out photos would help to choose among faces
+        progress=progress,
+        **layout,
+    )
+    faces, held = loaded.hold_out(holdout) if holdout else (loaded, loaded.select([]))
+    with locked(path):  # or someone could be enrolled between the check and the save
+        if not replace:
+            OverwriteGuard(path).check_faces(loaded, from_tags=from_tags)
+        model = train(faces, progress=progress, **settings)
+        require_people(model, source)
+        _save_afresh(path, model)
+    scores = score_held_out(held, model, detector) if len(held) else None
+    return Training(model, faces.skipped, scores)
+
+
+def _listing(source: Source, from_tags: bool, layout: dict[str, Any]) -> list[tuple[str, Path]]:
+    with collecting_notices():  # loading gives them again
+        if from_tags:
+            from eigenfaces.faces.tagged_photos import tagged_photos
+
+            photos, _ = tagged_photos(source)
+        else:
+            photos = read_source(source, **layout)
+    return [(photo.name, photo.path) for photo in photos]
+
+
+def save_imported(path: Path, model: Recognizer, source: Path, *, replace: bool = False) -> None:
+    """Save a model made from another program's file but, unless `replace`, over no faces."""
+    check_replaceable(path, replace=replace, inputs=[source])
     with locked(path):
-        erase_figures(path)
-        dropped, kept = [], set(model.names)
-        with suppress(ModelError):
-            dropped = [name for name, _ in photos_held(path) if name not in kept]
-        model.save(path, replace=True)
-    if dropped:
-        notify(f"the new model drops {some_of(dropped)}")
+        exists = path.exists() and path.stat().st_size
+        if exists and not replace and any(photo.path for photo in photos_held(path)):
+            raise ModelError(
+                f"{path} is a trained model, whose faces would be lost, so it was left alone; "
+                "import to another path with --model, or replace it with --replace"
+            )
+        _save_afresh(path, model)
 
 
 @dataclass(frozen=True)
@@ -117,10 +210,21 @@ def enroll_into(
             progress=progress,
         )
         if created:
-            save_afresh(Path(path), done.model)
+            _save_afresh(Path(path), done.model)
         elif len(done.new):
             done.model.save(path)
     return Enrolment(done.model, len(done.new), done.new.skipped, done.looks_like, created)
+
+
+def _save_afresh(path: Path, model: Recognizer) -> None:
+    """Put a new model in place of whatever file is at `path`, and name anyone who is dropped."""
+    erase_figures(path)
+    dropped, kept = [], set(model.names)
+    with suppress(ModelError):
+        dropped = [name for name, _ in photos_held(path) if name not in kept]
+    model.save(path, replace=True)
+    if dropped:
+        notify(f"the new model drops {some_of(dropped)}")
 
 
 def _check_readable(path: Path) -> None:

@@ -9,15 +9,25 @@ from eigenfaces.errors import EigenfacesError, ModelError, notify
 from eigenfaces.model.container import StoredPhoto, locked, photos_held
 from eigenfaces.model.figure_folder import (
     erase_figures,
+    figure_files,
     figure_folders,
     figure_formats,
     figures_folder,
     is_beside,
 )
+from eigenfaces.plots.files import FIGURE
 from eigenfaces.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
     from eigenfaces.model.recognizer import Recognizer
+
+
+def check_figures(model_path: Path, folder: Path, *, replace: bool) -> None:
+    """Before a model is trained, refuse a folder in which its figures would replace others."""
+    if not is_beside(folder, model_path):
+        for path in figure_files(folder):
+            if path.suffix == ".png" and path.stem != "morph":
+                FIGURE.check(path, replace=replace)
 
 
 def draw_figures(

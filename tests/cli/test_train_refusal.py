@@ -139,7 +139,9 @@ def test_pixel_data_is_safe_while_its_file_holds_it(cli, path, refused):
 
 def test_the_refusal_comes_before_any_photo_is_read(cli, refused, monkeypatch):
     cli("enroll", "Flo", orl_path(30, 1))
-    monkeypatch.setattr(eigenfaces, "load_faces", lambda *_, **__: pytest.fail("too late"))
+    monkeypatch.setattr(
+        "eigenfaces.model.saved.load_faces", lambda *_, **__: pytest.fail("too late")
+    )
     assert cli(*TRAIN, "people").code == 1
 
 

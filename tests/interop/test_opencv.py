@@ -344,7 +344,7 @@ def test_the_commands_export_and_import_without_losing_faces(tmp_path):
     refused = run_cli("import", "m.yml", cwd=tmp_path)
     assert (refused.returncode, "--replace" in refused.stderr) == (1, True)
     assert eigenfaces.load(tmp_path / "models" / "eigenfaces.npz").has_faces
-    forced = run_cli("import", "m.yml", "--force", "--json", cwd=tmp_path)
+    forced = run_cli("import", "m.yml", "--replace", "--json", cwd=tmp_path)
     assert json.loads(forced.stdout)["has_faces"] is False
     assert "cannot enrol" in forced.stderr
     Image.fromarray(thumbnails([3], [1])[0]).save(tmp_path / "c.png")

@@ -1,4 +1,4 @@
-"""What training anew would lose of the model that it replaces."""
+"""Refuse to train over a model that holds faces or names which could not be had again."""
 
 import os
 import re
@@ -13,8 +13,8 @@ from eigenfaces.model.edits import edited_faces
 from eigenfaces.runtime.wording import count, some_of
 
 
-class OldModel:
-    """The photos of the model at `path`, if there is one. A file that cannot be read is refused."""
+class OverwriteGuard:
+    """Guards the model at `path`, if there is one. A file that cannot be read is refused."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -52,7 +52,7 @@ class OldModel:
         names, files = {name for name, _ in new}, {os.path.basename(path) for _, path in new}
         named = [_located(*each) in known or each.name in names for each in self.photos]
         present = [_file_of(path) or (path and path.name in files) for _, path in self.photos]
-        self._refuse_losses(named, present)
+        self._refuse_if_lost(named, present)
 
     def check_faces(self, faces: Faces, *, from_tags: bool = False) -> None:
         """Refuse if training on these faces would lose anything that cannot be had again.
@@ -74,9 +74,9 @@ class OldModel:
             unchanged = (name, face) in named_pixels or (path is None and name in names)
             named.append(unchanged or (intact and place in known))
             present.append(intact or face in pixels)
-        self._refuse_losses(named, present)
+        self._refuse_if_lost(named, present)
 
-    def _refuse_losses(self, named: Sequence[object], present: Sequence[object]) -> None:
+    def _refuse_if_lost(self, named: Sequence[object], present: Sequence[object]) -> None:
         """For each face: whether the source has it under its name, and whether it is on disk."""
         rows = list(zip(self.photos, self._edited, named, present, strict=True))
         edits = Counter(photo.name for photo, edited, kept, _ in rows if edited and not kept)
