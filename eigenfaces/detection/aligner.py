@@ -9,7 +9,7 @@ import numpy as np
 from eigenfaces.detection.crop_style import CropStyle, upright_placement
 from eigenfaces.detection.crops import looks_like_crop
 from eigenfaces.detection.detectors import Detector, get_detector
-from eigenfaces.detection.results import Detection, by_prominence
+from eigenfaces.detection.results import Detection, prominence
 from eigenfaces.detection.search import search, what_is_tried
 from eigenfaces.detection.template import fit_whole, template_for
 from eigenfaces.detection.warping import Placement, cut_out
@@ -53,11 +53,17 @@ class AlignedFace:
     box : (x, y, width, height) in the upright original picture
     detected : bool
         Whether a detector found it, or the picture was taken as a ready-made crop.
+    prominence : float
+        Highest for the face that the picture is about.
+    weights : float32 array of shape (n_components,), or None
+        In the shipped face space, if a scan weighed it.
     """
 
     image: np.ndarray
     box: tuple[int, int, int, int]
     detected: bool = False
+    prominence: float = 0.0
+    weights: np.ndarray | None = None
 
 
 class Aligner:
@@ -96,25 +102,28 @@ class Aligner:
         """What finds the faces in photos."""
         return get_detector(self._choice, download=self._download)
 
-    def faces(self, picture: Picture, *, thorough: bool = False) -> list[AlignedFace]:
-        """Every face in the picture, largest first. `thorough` searches on after finding some."""
+    def faces(
+        self, picture: Picture, *, thorough: bool = False, or_whole: bool = False
+    ) -> list[AlignedFace]:
+        """Every face in the picture, largest first.
+
+        `thorough` searches on after finding some. `or_whole` uses a crop too tight to detect whole.
+        """
         if self.uses_whole(picture):
             return [self._whole(picture)]
-        picture, found = search(self.detector, picture, thorough=thorough)
-        return [self.align(picture, face) for face in found]
-
-    def main_face(self, picture: Picture) -> AlignedFace | None:
-        """The face that the picture is about, by size and centrality, if it has any."""
-        return next(iter(self.candidates(picture, most=1)), None)
-
-    def candidates(self, picture: Picture, most: int = 8) -> list[AlignedFace]:
-        """The faces that the picture may be about: the main one first."""
-        if self.uses_whole(picture):
+        searched, found = search(self.detector, picture, thorough=thorough)
+        if or_whole and not found and looks_like_crop(picture.grey, picture.shape):
             return [self._whole(picture)]
-        picture, found = search(self.detector, picture)
-        return [
-            self.align(picture, face) for face in by_prominence(found, picture.grey.shape)[:most]
-        ]
+        return [self.align(searched, face) for face in found]
+
+    def stamp(self) -> str:
+        """Names all that decides which faces are found in a picture, and how they are aligned."""
+        from hashlib import sha256
+
+        shape, crop_shape = self.alignment.shape, self.alignment.crop_shape
+        name = "none" if self._choice == "none" else self.detector.name
+        crops = sha256(self._crops().tobytes()).hexdigest() if self._crops else None
+        return f"{name} {shape} {self.alignment.from_crops} {crop_shape} {crops}"
 
     def tried(self, picture: Picture, *, thorough: bool = False) -> str:
         """What was tried on a picture in which no face was found, in a few words."""
@@ -140,7 +149,8 @@ class Aligner:
         else:
             placement = Placement.matching(template_for(shape), landmarks)
         image = cut_out(picture.grey, [placement], shape)[0]
-        return AlignedFace(image, box_in_original(picture, found), detected=True)
+        box = box_in_original(picture, found)
+        return AlignedFace(image, box, True, prominence(found, picture.grey.shape))
 
     def _whole(self, picture: Picture) -> AlignedFace:
         height, width = picture.shape

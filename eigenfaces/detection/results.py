@@ -72,20 +72,15 @@ def mirrored(landmarks: Points) -> Points:
 
 def main_face(faces: Iterable[Detection], shape: tuple[int, ...]) -> Detection | None:
     """The face that a picture of this (height, width) is about."""
-    return next(iter(by_prominence(faces, shape)), None)
+    return max(faces, key=lambda face: prominence(face, shape), default=None)
 
 
-def by_prominence(faces: Iterable[Detection], shape: tuple[int, ...]) -> list[Detection]:
-    """The faces in a picture of this (height, width), the large and central ones first."""
-    height, width = shape[:2]
-
-    def prominence(face: Detection) -> float:
-        x, y, w, h = face.box
-        off_centre = math.hypot((x + w / 2) / width - 0.5, (y + h / 2) / height - 0.5)
-        # A face a third of the way out from the centre must be twice as wide to count the same.
-        return math.sqrt(face.area) / (1 + (3 * off_centre) ** 2)
-
-    return sorted(faces, key=prominence, reverse=True)
+def prominence(face: Detection, shape: tuple[int, ...]) -> float:
+    """How large and central a face is, in a picture of this (height, width)."""
+    (x, y, w, h), (height, width) = face.box, shape[:2]
+    off_centre = math.hypot((x + w / 2) / width - 0.5, (y + h / 2) / height - 0.5)
+    # A face a third of the way out from the centre must be twice as wide to count the same.
+    return math.sqrt(face.area) / (1 + (3 * off_centre) ** 2)
 
 
 def distinct_faces(faces: Iterable[Detection]) -> list[Detection]:

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.detection.aligner import PICTURE_SIDE, AlignedFace
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation.records import (
     Result,
@@ -18,13 +17,17 @@ from eigenfaces.evaluation.records import (
     describe_alignment,
     model_options,
 )
-from eigenfaces.evaluation.sources import align_each
-from eigenfaces.faces.photos import NamedPhoto, photos_of
+from eigenfaces.faces.choosing import every_face
+from eigenfaces.faces.matrix import Faces
+from eigenfaces.faces.photos import photos_of
+from eigenfaces.faces.scan import scan
+from eigenfaces.features.extractors import pixel_features
 from eigenfaces.io.atomic import FileKind
-from eigenfaces.io.images import ImageSource, read_image
+from eigenfaces.io.images import ImageSource
 from eigenfaces.model.api import empty_model
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress, silent
+from eigenfaces.runtime.threads import one_blas_thread
 
 _ARRAYS = "weights", "paths", "boxes", "faces", "settings", "version"
 
@@ -98,17 +101,22 @@ def embed(
     """
     model = model or empty_model()
     aligner = model.aligner(detector)
-
-    def cut(photo: NamedPhoto) -> list[AlignedFace]:
-        return aligner.faces(
-            read_image(photo.photo, max_side=PICTURE_SIDE, caption=str(photo.path))
-        )
-
-    faces, boxes = align_each(photos_of("", photos), cut, model.alignment, progress)
+    with one_blas_thread():
+        scanned = list(scan(photos_of("", photos), aligner, choose=every_face, progress=progress))
+    found = [face for each in scanned for face in each.faces]
+    images = np.array([face.image for face in found], np.uint8).reshape(-1, *model.shape)
+    faces = Faces(
+        pixel_features(images),
+        [""] * len(found),
+        [each.photo.path for each in scanned for _ in each.faces],
+        model.alignment,
+        tuple(each.as_skipped() for each in scanned if each.error),
+        tuple(face.detected for face in found),
+    )
     return Embedding(
         weights=model.weigh(faces.images),
         paths=tuple(faces.paths),
-        boxes=boxes,
+        boxes=np.array([face.box for face in found], int).reshape(-1, 4),
         faces=faces.images,
         settings=model_options(model.settings) | alignment_options(model.alignment),
         seed=None,

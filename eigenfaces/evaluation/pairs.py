@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import InputError, collecting_notices, notify
 from eigenfaces.evaluation import leaks, metrics
 from eigenfaces.evaluation.pair_lists import Pair, read_pairs
@@ -19,14 +18,13 @@ from eigenfaces.evaluation.records import (
     describe_alignment,
     model_options,
 )
-from eigenfaces.evaluation.sources import align_each
 from eigenfaces.evaluation.splits import MOST_SPLITS, deal
+from eigenfaces.faces.loading import face_matrix
 from eigenfaces.faces.matrix import Faces
-from eigenfaces.faces.photos import NamedPhoto
 from eigenfaces.faces.survey import aligner_for
+from eigenfaces.io.collections import Photo
 from eigenfaces.matching.results import Verification, finite_or_none
 from eigenfaces.model.api import empty_model, train
-from eigenfaces.model.probes import main_face_of
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.checks import whole_number
@@ -216,14 +214,11 @@ def _align(
     progress: Progress,
 ) -> Faces:
     """Align each photo as `verify` would. It goes by a number, so that no name can reach a fit."""
-    photos = [NamedPhoto(path, "", path) for path in _photos_of(pairs)]
+    photos = [Photo(path) for path in _photos_of(pairs)]
     aligner = model.aligner(detector) if model else aligner_for(photos, shape, detector)
     lenient = model is not None and not model.names and detector == "auto"  # as in `verify`
-
-    def cut(photo: NamedPhoto) -> list[AlignedFace]:
-        return [main_face_of(photo.path, "", aligner, or_whole=lenient)]
-
-    return align_each(photos, cut, aligner.alignment, progress)[0]
+    faces = face_matrix(photos, aligner, progress, or_whole=lenient)
+    return replace(faces, labels=list(map(str, range(len(faces)))))
 
 
 def _fit_without(tested: Iterable[Pair], faces: Faces, **options: Any) -> Recognizer:

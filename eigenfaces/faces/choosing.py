@@ -1,33 +1,115 @@
-"""Which of the faces in a photo is the person that it is filed under?"""
+"""Which of the faces in a photo are wanted: all, the main one, or its person's?
 
+`every_face`, `by_prominence` and `candidates` are what `scan` takes as `choose`.
+"""
+
+import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from eigenfaces.faces.matrix import Faces, fingerprint
-from eigenfaces.features.face_space import identity_rows
+from eigenfaces.detection.aligner import AlignedFace
+from eigenfaces.detection.results import Box, overlap
+from eigenfaces.errors import NoFaceError, Notice, notify_all
+from eigenfaces.faces.matrix import Faces, Skipped, fingerprint, notify_skipped
+from eigenfaces.faces.photos import Scanned
+from eigenfaces.runtime.wording import count
 
+_MOST_FACES = 30  # in one photo, among which its person is sought
 _MOST_COMPARED = 5  # of the person's other photos
 _CLEARLY = 0.1  # a cosine: about one standard deviation of strangers'
+_BY_NUMBER = "eigenfaces enroll --face N"
+
+
+def every_face(found: Scanned) -> list[AlignedFace]:
+    """All of them, largest first. A blank picture has none."""
+    return _not_blank(found, found.faces)
+
+
+def by_prominence(found: Scanned) -> list[AlignedFace]:
+    """All of them, the main one first."""
+    return sorted(found.faces, key=lambda face: -face.prominence)
+
+
+def candidates(found: Scanned, number: int | None = None) -> list[AlignedFace]:
+    """The face in the photo's box, or with this number, or else all of them, the main one first."""
+    faces, path = found.faces, found.photo.path
+    if box := found.photo.box:
+        faces = [min(faces, key=lambda face: math.dist(_centre(face.box), _centre(box)))]
+        if overlap(faces[0].box, box) < 0.5:
+            where = "{2:g}x{3:g} at {0:g},{1:g}".format(*box)
+            raise NoFaceError(f"{path} has no face in the box {where}")
+    if number:
+        if number > len(faces):
+            raise NoFaceError(
+                f"{path} has {count(len(faces), 'face')}, so there is no face {number}"
+            )
+        faces = [faces[number - 1]]
+    return _not_blank(found, faces if box or number else by_prominence(found))
+
+
+def _not_blank(found: Scanned, faces: list[AlignedFace]) -> list[AlignedFace]:
+    if faces[0].image.min() == faces[0].image.max():
+        raise NoFaceError(f"{found.photo.path} is blank")
+    return faces
+
+
+def _centre(box: Box) -> tuple[float, float]:
+    return box[0] + box[2] / 2, box[1] + box[3] / 2
+
+
+def with_own_faces(
+    faces: Faces, crowded: Mapping[int, list[AlignedFace]], enrolled: Faces
+) -> Faces:
+    """Put in each crowded column the candidate that is its person, or else skip the photo."""
+    claims = [
+        _Claim(faces.labels[at], np.array([face.image for face in found[:_MOST_FACES]]))
+        for at, found in crowded.items()
+    ]
+    is_alone = [at not in crowded for at in range(len(faces))]
+    choices = _settle(claims, enrolled.joined(faces.select(is_alone)))
+    matrix, kept, skipped, notices = faces.matrix.copy("F"), np.ones(len(faces), bool), [], []
+    for (at, found), choice in zip(crowded.items(), choices, strict=True):
+        path, name = faces.paths[at], faces.labels[at]
+        if choice is None:
+            reason = (
+                f"{path} has {len(found)} faces and is filed under another name too, and nothing "
+                f"shows which is {name}; add a photo of {name} alone, or enrol one face by its "
+                "number"
+            )
+            skipped.append(Skipped(path, name, reason, command=_BY_NUMBER))
+            kept[at] = False
+            continue
+        matrix[:, at], (x, y, width, height) = found[choice].image.ravel(), found[choice].box
+        message = (
+            f"{path} has {len(found)} faces; the one of {width}x{height} at {x},{y} was taken for "
+            f"{name}, and another can be enrolled by its number"
+        )
+        notices.append(Notice(message, path, _BY_NUMBER))
+    notify_all(notices, "photos have several faces; the one that best fits its person was used")
+    notify_skipped(skipped)
+    return replace(replace(faces, matrix=matrix).select(kept), skipped=(*faces.skipped, *skipped))
 
 
 @dataclass(frozen=True, eq=False)
-class Claim:
+class _Claim:
     """A name, and the uint8 faces in a photo that is filed under it, the main one first."""
 
     name: str
     faces: np.ndarray
 
 
-def choose_faces(claims: Sequence[Claim], sure: Faces) -> list[int | None]:
+def _settle(claims: Sequence[_Claim], sure: Faces) -> list[int | None]:
     """For each claim, which face is that person, or None if nothing shows it.
 
     It is the face most like the person's `sure` faces. Without any, it is the one most like some
     face in their other photos, or else the main one. But where one photo is filed under several
     names, such guesses would give a face two of them. There, only sure faces tell, and elimination.
     """
+    from eigenfaces.features.face_space import identity_rows
+
     ends = np.cumsum([len(claim.faces) for claim in claims])
     rows = np.split(identity_rows(np.concatenate([claim.faces for claim in claims])), ends[:-1])
     by_photo, by_name, own = defaultdict(list), defaultdict(list), defaultdict(list)

@@ -9,7 +9,6 @@ import sqlite3
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -17,8 +16,10 @@ import numpy as np
 from eigenfaces import __version__
 from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import InputError
+from eigenfaces.faces.photos import Scanned
 from eigenfaces.features.face_space import DESCRIPTORS
 from eigenfaces.io.atomic import FileKind, starts_with
+from eigenfaces.io.collections import Photo
 from eigenfaces.io.names import printable
 
 _APPLICATION_ID = b"EgFi"  # SQLite keeps four bytes of its header for this
@@ -35,29 +36,17 @@ CREATE TABLE photos (
 """
 
 
-@dataclass(frozen=True, eq=False)
-class Scan:
-    """The faces in one photo, or what was tried to find one.
-
-    `weights` are those of the shipped face space, as float32 (n_components, n_faces), if known.
-    """
-
-    faces: list[AlignedFace]
-    tried: str | None
-    weights: np.ndarray | None
-
-
 class FaceIndex:
     """An open index. Threads may share it."""
 
     def __init__(self, database: sqlite3.Connection, alignment: str) -> None:
         self._database, self._alignment, self._lock = database, alignment, threading.Lock()
 
-    def scan(self, photo: Path, afresh: Callable[[], Scan]) -> Scan:
-        """What is remembered of a photo, or else what `afresh` finds, which is saved at once."""
-        if not (state := _state(photo)):  # taken first, since the photo may change as it is read
-            return afresh()
-        key = os.fsencode(os.path.realpath(photo)), self._alignment, state
+    def recall(self, photo: Photo, search: Callable[[Photo], Scanned]) -> Scanned:
+        """What is remembered of a photo, or else what `search` finds, which is saved at once."""
+        if not (state := _state(photo.path)):  # taken first, as the photo may change as it is read
+            return search(photo)
+        key = os.fsencode(os.path.realpath(photo.path)), self._alignment, state
         with self._lock:
             row = self._database.execute(
                 "SELECT faces, tried, images, weights FROM photos "
@@ -65,13 +54,13 @@ class FaceIndex:
                 key,
             ).fetchone()
         if row:
-            return _unpacked(*row)
-        scan = afresh()
+            return _unpacked(photo, *row)
+        found = search(photo)
         with self._lock, self._database:
             self._database.execute(
-                "REPLACE INTO photos VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, *_packed(scan))
+                "REPLACE INTO photos VALUES (?, ?, ?, ?, ?, ?, ?)", (*key, *_packed(found))
             )
-        return scan
+        return found
 
 
 @contextmanager
@@ -140,19 +129,23 @@ def _state(photo: Path | bytes) -> str | None:
     return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
 
 
-def _packed(scan: Scan) -> tuple[str, str | None, bytes, bytes]:
-    faces = json.dumps([(face.image.shape, face.box, face.detected) for face in scan.faces])
-    images = b"".join(face.image.tobytes() for face in scan.faces)
-    weights = b"" if scan.weights is None else scan.weights.T.astype("<f4").tobytes()
-    return faces, scan.tried, images, weights
+def _packed(found: Scanned) -> tuple[str, str | None, bytes, bytes]:
+    faces = [(face.image.shape, face.box, face.detected, face.prominence) for face in found.faces]
+    images = b"".join(face.image.tobytes() for face in found.faces)
+    weights = np.array([face.weights for face in found.faces], "<f4").tobytes()
+    return json.dumps([found.shape, faces]), found.tried, images, weights
 
 
-def _unpacked(faces: str, tried: str | None, images: bytes, weights: bytes) -> Scan:
-    if not (found := json.loads(faces)):
-        return Scan([], tried, None)
-    pixels = np.frombuffer(images, np.uint8).reshape(len(found), -1)
+def _unpacked(
+    photo: Photo, described: str, tried: str | None, images: bytes, weights: bytes
+) -> Scanned:
+    shape, faces = json.loads(described)
+    if not faces:
+        return Scanned(photo, [], tuple(shape), tried)
+    pixels = np.frombuffer(images, np.uint8).reshape(len(faces), -1)
+    rows = np.frombuffer(weights, "<f4").reshape(len(faces), -1)
     aligned = [
-        AlignedFace(image.reshape(shape), tuple(box), detected)
-        for image, (shape, box, detected) in zip(pixels, found, strict=True)
+        AlignedFace(image.reshape(sides), tuple(box), detected, prominence, row)
+        for image, row, (sides, box, detected, prominence) in zip(pixels, rows, faces, strict=True)
     ]
-    return Scan(aligned, tried, np.frombuffer(weights, "<f4").reshape(len(found), -1).T)
+    return Scanned(photo, aligned, tuple(shape))

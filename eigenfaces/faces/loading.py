@@ -1,19 +1,24 @@
-"""Read a collection of photos into `Faces`."""
+"""The loader: from a collection of photos to X, the matrix with a flattened face in each column."""
 
 import os
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
-from eigenfaces.detection.aligner import check_detector, check_shape
+from eigenfaces.detection.aligner import Aligner, check_detector, check_shape
 from eigenfaces.errors import InputError, Notice, notify_all
+from eigenfaces.faces.choosing import candidates, with_own_faces
 from eigenfaces.faces.matrix import Faces, Skipped, notify_skipped
-from eigenfaces.faces.photos import NamedPhoto, align_photos, photos_in
+from eigenfaces.faces.scan import scan
 from eigenfaces.faces.survey import aligner_for
+from eigenfaces.io.collections import Photo, list_photos
 from eigenfaces.runtime.progress import Progress, silent
+from eigenfaces.runtime.threads import one_blas_thread
 
 if TYPE_CHECKING:
     from eigenfaces.io.pixel_data import Labels
@@ -21,6 +26,48 @@ if TYPE_CHECKING:
 Source: TypeAlias = str | os.PathLike[str]
 
 _FAINT_CONTRAST = 4  # the standard deviation of a face's grey levels
+
+
+def face_matrix(
+    photos: Sequence[Photo],
+    aligner: Aligner,
+    progress: Progress = silent,
+    *,
+    beside: Faces | None = None,
+    face: int | None = None,
+    or_whole: bool = False,
+) -> Faces:
+    """Flatten the main face of each photo, row by row, into a column of the d x n matrix X.
+
+    Parameters
+    ----------
+    beside : Faces, optional
+        For training only, since it uses the names: who is enrolled already, if anyone. From a
+        photo of several faces, the one that fits the person's other photos is then taken.
+    face : int, optional
+        Take this face instead, counted from 1 as `Recognizer.recognize` lists them.
+    or_whole : bool
+        As for `Aligner.faces`.
+    """
+    height, width = aligner.alignment.shape
+    matrix = np.empty((height * width, len(photos)), np.uint8, order="F")
+    labels, paths, detected, skipped, crowded = list[str](), [], [], [], {}
+    choose = partial(candidates, number=face)
+    with one_blas_thread():
+        for found in scan(photos, aligner, choose=choose, or_whole=or_whole, progress=progress):
+            if found.error:
+                skipped.append(found.as_skipped())
+                continue
+            column = len(labels)
+            matrix[:, column] = found.faces[0].image.ravel()
+            labels.append(found.photo.name)
+            paths.append(found.photo.path)
+            detected.append(found.faces[0].detected)
+            if beside is not None and len(found.faces) > 1:
+                crowded[column] = found.faces
+    matrix = matrix[:, : len(labels)]
+    faces = Faces(matrix, labels, paths, aligner.alignment, tuple(skipped), tuple(detected))
+    return with_own_faces(faces, crowded, beside) if crowded and beside is not None else faces
 
 
 def load_faces(
@@ -71,13 +118,10 @@ def load_faces(
     else:
         raise InputError("face tags name the people; labels and a pixel order are for pixel data")
     aligner = aligner_for(photos, shape, detector)
-    faces = align_photos(
-        photos,
-        aligner,
-        progress,
-        expect_crops=aligner.alignment.from_crops,
-        beside=None if main_faces else Faces.none(aligner.alignment),
-    )
+    beside = None if main_faces else Faces.none(aligner.alignment)
+    faces = face_matrix(photos, aligner, progress, beside=beside)
+    if aligner.alignment.from_crops:
+        _point_out_strays(faces)
     if any(photo.box for photo in photos):
         faces = _without_disputed(faces)
     if not len(faces):
@@ -99,7 +143,7 @@ def read_source(
     pixel_order: str | None = None,
     shape: tuple[int, int] | None = None,
     named: bool = True,
-) -> list[NamedPhoto]:
+) -> list[Photo]:
     """The photos of any source, not yet aligned. Pixel data needs no labels unless `named`."""
     if not os.path.isdir(source):
         from eigenfaces.io.pixel_data import is_pixel_data, read_pixel_data
@@ -110,8 +154,11 @@ def read_source(
                 source, labels=labels, shape=shape, pixel_order=pixel_order, named=named
             )
             paths = (Path(f"{os.fspath(source)}#{index + 1}") for index in range(len(images)))
-            return list(map(NamedPhoto, images, names, paths))
-    photos = photos_in(source)
+            return [
+                Photo(path, name, image=image)
+                for path, name, image in zip(paths, names, images, strict=True)
+            ]
+    photos = list_photos(source)
     if labels is not None or pixel_order:
         raise InputError(
             f"{source} names its own people; labels and a pixel order are for pixel data"
@@ -133,6 +180,15 @@ def _without_disputed(faces: Faces) -> Faces:
     notify_skipped(disputed)
     kept = faces.select([len(names[key]) == 1 for key in keys])
     return replace(kept, skipped=(*faces.skipped, *disputed))
+
+
+def _point_out_strays(faces: Faces) -> None:
+    strays = [path for path, found in zip(faces.paths, faces.detected, strict=True) if found]
+    notices = [
+        Notice(f"{path} is a photo among crops; the face found in it was used", path)
+        for path in strays
+    ]
+    notify_all(notices, "photos are among the crops; the face found in each was used")
 
 
 def _point_out_faint(faces: Faces) -> None:

@@ -6,27 +6,21 @@ from itertools import chain, islice
 
 import numpy as np
 
-from eigenfaces.detection.aligner import (
-    PICTURE_SIDE,
-    Aligner,
-    Alignment,
-    check_shape,
-)
+from eigenfaces.detection.aligner import Aligner, Alignment, check_shape
 from eigenfaces.detection.crops import are_crops
 from eigenfaces.detection.detectors import get_detector
 from eigenfaces.detection.template import PHOTO_SHAPE
 from eigenfaces.errors import ImageError, collecting_notices, notify
-from eigenfaces.faces.photos import NamedPhoto
-from eigenfaces.io.images import Picture, read_image
+from eigenfaces.faces.scan import read_picture
+from eigenfaces.io.collections import Photo
+from eigenfaces.io.images import Picture
 
 _SAMPLE = 9  # pictures that decide whether a collection is of crops
 _SIZE_SAMPLE = 50  # and its commonest size, which takes no search for faces
 _LONGEST_CROP_SIDE = 256  # more pixels cost memory and add no accuracy
 
 
-def aligner_for(
-    photos: Sequence[NamedPhoto], shape: tuple[int, int] | None, detector: str
-) -> Aligner:
+def aligner_for(photos: Sequence[Photo], shape: tuple[int, int] | None, detector: str) -> Aligner:
     """Choose how a new collection is aligned, from a sample of its photos."""
     alignment = _choose_alignment(_shuffled(photos), shape and check_shape(shape), detector)
     if detector == "auto" and alignment.from_crops:
@@ -34,12 +28,12 @@ def aligner_for(
     return Aligner(alignment, alignment.detector)
 
 
-def _shuffled(photos: Sequence[NamedPhoto]) -> Iterator[Picture]:
+def _shuffled(photos: Sequence[Photo]) -> Iterator[Picture]:
     """The readable pictures, in a fixed random order."""
     for index in np.random.default_rng(0).permutation(len(photos)).tolist():
         try:
             with collecting_notices():  # each is read, and reported, again
-                picture = read_image(photos[index].photo, max_side=PICTURE_SIDE)
+                picture = read_picture(photos[index])
         except ImageError:
             continue
         yield picture

@@ -5,9 +5,8 @@ from pathlib import Path
 
 from eigenfaces.errors import ImageError, InputError, Notice, notify_all
 from eigenfaces.faces.matrix import Skipped, notify_skipped
-from eigenfaces.faces.photos import NamedPhoto
 from eigenfaces.faces.tags import Tags
-from eigenfaces.io.collections import find_images
+from eigenfaces.io.collections import Photo, find_images
 from eigenfaces.io.labels import report_near_names
 from eigenfaces.io.names import natural_key, printable
 from eigenfaces.io.xmp.sidecars import Namesakes
@@ -19,10 +18,10 @@ _PLACEHOLDERS = {"Unknown", "Unconfirmed", "Ignored", "ffffffffffffffff"}
 
 def tagged_photos(
     source: str | os.PathLike[str], progress: Progress = silent
-) -> tuple[list[NamedPhoto], list[Skipped]]:
+) -> tuple[list[Photo], list[Skipped]]:
     """A photo for each named region, by person, and the files whose tags cannot be read."""
     paths, namesakes = find_images(source), Namesakes()
-    photos: list[NamedPhoto] = []
+    photos: list[Photo] = []
     skipped: list[Skipped] = []
     doubts: list[Notice] = []
     for done, path in enumerate(paths, 1):
@@ -36,7 +35,7 @@ def tagged_photos(
             continue
         for name, area in tags.faces:
             if name not in _PLACEHOLDERS:
-                photos.append(NamedPhoto(path, name, path, tags.stored.to_upright(area)))
+                photos.append(Photo(path, name, tags.stored.to_upright(area)))
         if tags.doubtful and not tags.faces:
             message = (
                 f"left out {tags.shared}, which may be another photo's; "

@@ -9,8 +9,9 @@ import numpy as np
 
 from eigenfaces.detection.aligner import check_detector
 from eigenfaces.errors import NoFaceError, notify
+from eigenfaces.faces.loading import face_matrix
 from eigenfaces.faces.matrix import Faces, Skipped, id_from, notify_skipped
-from eigenfaces.faces.photos import align_photos, photos_of
+from eigenfaces.faces.photos import photos_of
 from eigenfaces.faces.survey import aligner_for
 from eigenfaces.features.face_classifier import are_faces
 from eigenfaces.io.images import ImageSource
@@ -49,7 +50,7 @@ def enrol(
     # With nobody enrolled, these photos decide the alignment.
     aligner = model.aligner(detector) if model.names else aligner_for(named, None, detector)
     enrolled = model.faces if model.names else Faces.none(aligner.alignment)
-    new = align_photos(named, aligner, progress, beside=enrolled, face=face)
+    new = face_matrix(named, aligner, progress, beside=enrolled, face=face)
     if not len(new):
         first = new.skipped[0] if new.skipped else None
         raise NoFaceError(

@@ -3,8 +3,9 @@
 import os
 from typing import Any
 
+from eigenfaces.faces.loading import face_matrix
 from eigenfaces.faces.matrix import Faces
-from eigenfaces.faces.photos import NamedPhoto, align_photos
+from eigenfaces.io.collections import Photo
 from eigenfaces.model.recognizer import Recognizer
 
 
@@ -27,5 +28,5 @@ def as_recognised(held: Faces, model: Recognizer, detector: str) -> Faces:
     """
     if not all(map(os.path.isfile, held.paths)):
         return held
-    photos = list(map(NamedPhoto, held.paths, held.labels, held.paths))
-    return align_photos(photos, model.aligner(detector))
+    photos = list(map(Photo, held.paths, held.labels))
+    return face_matrix(photos, model.aligner(detector))

@@ -1,16 +1,12 @@
 """Take what a caller gives for a face, or say what is wrong with it."""
 
-import os
-
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigenfaces.detection.aligner import PICTURE_SIDE, AlignedFace, Aligner
-from eigenfaces.detection.crops import looks_like_crop
-from eigenfaces.errors import InputError, NoFaceError
+from eigenfaces.detection.aligner import AlignedFace
+from eigenfaces.errors import InputError
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.io.arrays import to_uint8
-from eigenfaces.io.images import ImageSource, read_image
 
 
 def as_aligned(matrix: ArrayLike | Faces, shape: tuple[int, int]) -> list[AlignedFace]:
@@ -38,19 +34,3 @@ def as_images(faces: ArrayLike, shape: tuple[int, int]) -> np.ndarray:
             f"{images.dtype} of shape {images.shape}; for a photo, use recognize or embed"
         )
     return to_uint8(images) if images.size else images.astype(np.uint8)
-
-
-def main_face_of(
-    photo: ImageSource, called: str, aligner: Aligner, *, or_whole: bool
-) -> AlignedFace:
-    """The face that a photo is about. With `or_whole`, a crop too tight to detect is used whole."""
-    picture = read_image(photo, max_side=PICTURE_SIDE)
-    face = aligner.main_face(picture)
-    if face is None and or_whole and looks_like_crop(picture.grey, picture.shape):
-        face = Aligner(aligner.alignment, "none").main_face(picture)
-    if face is None:
-        name = photo if isinstance(photo, str | os.PathLike) else called
-        raise NoFaceError(
-            f"no face was found in {name} ({aligner.tried(picture)}); try a clearer, frontal photo"
-        )
-    return face

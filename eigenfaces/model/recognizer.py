@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenfaces.detection.aligner import (
-    PICTURE_SIDE,
     AlignedFace,
     Aligner,
     Alignment,
@@ -19,8 +18,9 @@ from eigenfaces.detection.aligner import (
 from eigenfaces.detection.crop_style import imitated
 from eigenfaces.errors import InputError, ModelError
 from eigenfaces.faces.matrix import Faces
+from eigenfaces.faces.scan import main_face_of, scan_one
 from eigenfaces.features.normalisation import normalised
-from eigenfaces.io.images import ImageSource, read_image
+from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
 from eigenfaces.matching.calibration import Calibration
 from eigenfaces.matching.gallery import Gallery
@@ -34,7 +34,7 @@ from eigenfaces.matching.results import (
 )
 from eigenfaces.model.file import write_model
 from eigenfaces.model.identification import check_limit, match_faces, verify_faces
-from eigenfaces.model.probes import as_aligned, as_images, main_face_of
+from eigenfaces.model.probes import as_aligned, as_images
 from eigenfaces.model.remarks import remark_on
 from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS, recipe_named
 from eigenfaces.recipes.recipe import Recipe, Settings
@@ -207,9 +207,8 @@ class Recognizer:
         caption : str, optional
             What errors call a photo that is not a file.
         """
-        picture = read_image(photo, max_side=PICTURE_SIDE, caption=caption)
         with one_blas_thread():
-            faces = self.aligner(detector).faces(picture, thorough=thorough)
+            faces = scan_one(photo, self.aligner(detector), caption, thorough=thorough)
             return self.match(faces, top=top, threshold=threshold, far=far, person=person)
 
     def identify(
@@ -263,8 +262,8 @@ class Recognizer:
         """
         check_limit(self, threshold, far)
         aligner, lenient = self.aligner(detector), not self.names and detector == "auto"
-        one = main_face_of(first, "the first photo", aligner, or_whole=lenient)
-        other = main_face_of(second, "the second photo", aligner, or_whole=lenient)
+        one = main_face_of(first, aligner, "the first photo", or_whole=lenient)
+        other = main_face_of(second, aligner, "the second photo", or_whole=lenient)
         return self.verify_aligned([one], [other], threshold=threshold, far=far)[0]
 
     def verify_aligned(

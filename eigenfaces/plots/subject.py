@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from eigenfaces.detection.aligner import PICTURE_SIDE
-from eigenfaces.detection.template import fit_whole
-from eigenfaces.errors import InputError, ModelError, NoFaceError
+from eigenfaces.detection.aligner import Aligner, Alignment
+from eigenfaces.errors import InputError, ModelError
+from eigenfaces.faces.scan import main_face_of, scan_one
 from eigenfaces.io.arrays import to_uint8
-from eigenfaces.io.images import ImageSource, read_image
+from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import printable
 from eigenfaces.subspace.space import Subspace
 
@@ -79,7 +79,7 @@ class Subject:
         elif self.model:
             face = _aligned(self.model, photo)
         else:
-            face = fit_whole(read_image(photo, max_side=PICTURE_SIDE).grey, self.shape)
+            face = scan_one(photo, Aligner(Alignment("none", self.shape), "none"))[0].image
         if self.model:
             return self.model.normalised(face[np.newaxis])[0]
         return np.interp(face, (0, 255), self.greys)
@@ -106,7 +106,4 @@ def _aligned(model: Recognizer, photo: ImageSource) -> np.ndarray:
         raise InputError(
             f"{printable(photo)} is neither a file nor an enrolled person; check the spelling"
         )
-    if face := model.aligner().main_face(read_image(photo, max_side=PICTURE_SIDE)):
-        return face.image
-    called = printable(photo) if isinstance(photo, str | os.PathLike) else "the photo"
-    raise NoFaceError(f"no face was found in {called}; try a clearer, frontal photo")
+    return main_face_of(photo, model.aligner(), "the photo").image

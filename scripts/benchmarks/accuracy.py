@@ -13,10 +13,10 @@ import eigenfaces
 from benchmarks.common import ORL, best_time, duration, print_table, verdict
 from benchmarks.processes import opencv_recognisers, setting
 from eigenfaces.evaluation import evaluate_model
+from eigenfaces.faces.loading import face_matrix
 from eigenfaces.faces.matrix import Faces
-from eigenfaces.faces.photos import NamedPhoto, align_photos, photos_in
 from eigenfaces.faces.survey import aligner_for
-from eigenfaces.io.collections import find_images
+from eigenfaces.io.collections import Photo, find_images, list_photos
 from eigenfaces.recipes import RECIPES
 
 KINDS = ["Eigen", "Fisher", "LBPH"]
@@ -27,9 +27,9 @@ class Protocol:
     """A fixed split of a public set, and the rank-1 rate that `robust` aims for."""
 
     title: str
-    gallery: list[NamedPhoto]
-    probes: list[NamedPhoto]
-    strangers: list[NamedPhoto]
+    gallery: list[Photo]
+    probes: list[Photo]
+    strangers: list[Photo]
     detector: str
     target: float
 
@@ -45,8 +45,8 @@ def run() -> None:
     for protocol in _protocols():
         aligner = aligner_for(protocol.gallery, None, protocol.detector)
         sides = protocol.probes, protocol.strangers
-        gallery = align_photos(protocol.gallery, aligner, beside=Faces.none(aligner.alignment))
-        probes, unknown = (align_photos(photos, aligner) for photos in sides)
+        gallery = face_matrix(protocol.gallery, aligner, beside=Faces.none(aligner.alignment))
+        probes, unknown = (face_matrix(photos, aligner) for photos in sides)
         results = {
             recipe: evaluate_model(eigenfaces.train(gallery, recipe=recipe), probes, unknown)
             for recipe in RECIPES
@@ -82,14 +82,14 @@ def run() -> None:
 
 
 def _protocols() -> list[Protocol]:
-    data, orl = data_folder(), photos_in(ORL)
+    data, orl = data_folder(), list_photos(ORL)
     halves = [[photo for photo in orl if (int(photo.path.stem) > 5) == late] for late in (0, 1)]
 
-    def lists(name: str) -> tuple[list[NamedPhoto], list[NamedPhoto]]:
-        return photos_in(data / f"{name}-enrol.csv"), photos_in(data / f"{name}-probe.csv")
+    def lists(name: str) -> tuple[list[Photo], list[Photo]]:
+        return list_photos(data / f"{name}-enrol.csv"), list_photos(data / f"{name}-probe.csv")
 
-    lfw = photos_in(data / "lfw" / "enrol"), photos_in(data / "lfw" / "probe")
-    strangers = [NamedPhoto(path, path.name, path) for path in find_images(data / "lfw/strangers")]
+    lfw = list_photos(data / "lfw" / "enrol"), list_photos(data / "lfw" / "probe")
+    strangers = [Photo(path, path.name) for path in find_images(data / "lfw/strangers")]
     return [
         Protocol("ORL, 1-5 against 6-10", halves[0], halves[1], [], "auto", 0.99),
         Protocol("Yale B", *lists("yale-b"), [], "auto", 0.985),

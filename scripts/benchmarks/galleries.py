@@ -11,9 +11,9 @@ import numpy as np
 
 import eigenfaces
 from eigenfaces import Faces, Match, Recognizer
-from eigenfaces.faces.photos import NamedPhoto, align_photos, photos_in
+from eigenfaces.faces.loading import face_matrix
 from eigenfaces.faces.survey import aligner_for
-from eigenfaces.io.collections import find_images
+from eigenfaces.io.collections import Photo, find_images, list_photos
 from eigenfaces.recipes import recipe_named
 from eigenfaces.recipes.recipe import Settings
 from eigenfaces.subspace.projection import unit_columns
@@ -151,10 +151,10 @@ def _share(outcomes: list[bool]) -> float:
 
 def pool_of(*sources: Path, outsiders: Path | None = None, detector: str = "auto") -> Pool:
     """The main face of every photo, aligned as training would align the first source's."""
-    photos = [photo for source in sources for photo in photos_in(source)]
+    photos = [photo for source in sources for photo in list_photos(source)]
     aligner = aligner_for(photos, None, detector)
-    others = [NamedPhoto(path, path.name, path) for path in find_images(outsiders or [])]
-    known, unknown = align_photos(photos, aligner), align_photos(others, aligner)
+    others = [Photo(path, path.name) for path in find_images(outsiders or [])]
+    known, unknown = face_matrix(photos, aligner), face_matrix(others, aligner)
     return Pool(replace(known.joined(unknown), skipped=()), len(unknown))
 
 
@@ -168,8 +168,8 @@ def group_pools(data: Path) -> dict[str, Pool]:
     """FairFace's people by race, gender and age, as its authors labelled them."""
     with open(data / "groups.csv", encoding="utf-8", newline="") as file:
         about = {Path(row["path"]).name: row for row in csv.DictReader(file)}
-    photos = [NamedPhoto(data / "groups" / name, name, data / "groups" / name) for name in about]
-    faces = align_photos(photos, aligner_for(photos, None, "auto"))
+    photos = [Photo(data / "groups" / name, name) for name in about]
+    faces = face_matrix(photos, aligner_for(photos, None, "auto"))
     rows = [about[name] for name in faces.labels]
     ages = [f"Aged {AGES.get(row['age'], '50 or more')}" for row in rows]
     return {

@@ -12,9 +12,8 @@ import eigenfaces
 from benchmarks.common import best_time, duration, print_table, verdict
 from benchmarks.processes import EIGENFACES, run_process, setting
 from eigenfaces.detection.aligner import AlignedFace, Aligner
-from eigenfaces.faces.photos import photos_in
-from eigenfaces.io.collections import find_images
-from eigenfaces.io.images import read_image
+from eigenfaces.faces.scan import scan_one
+from eigenfaces.io.collections import find_images, list_photos
 from eigenfaces.runtime.threads import in_threads
 
 PEOPLE, PHOTOS, TOP = 5, 5, 10
@@ -31,7 +30,9 @@ def run() -> None:
 def finding(lfw: Path) -> None:
     """Deal LFW's people into galleries, and look for each among the others and the strangers."""
     gallery, _ = eigenfaces.load_faces(lfw / "enrol").hold_out(10 - PHOTOS)
-    owners = {each.path: each.name for side in ("enrol", "probe") for each in photos_in(lfw / side)}
+    owners = {
+        each.path: each.name for side in ("enrol", "probe") for each in list_photos(lfw / side)
+    }
     others = [path for path in owners if path not in set(gallery.paths)]
     strangers = find_images(lfw / "strangers")
     # Detection is the same for every search, and takes most of its time, so it is done once.
@@ -93,7 +94,6 @@ def enrolling(lfw: Path) -> None:
 
 def _faces(aligner: Aligner, path: Path) -> list[tuple[AlignedFace, bool]]:
     """Each face in a photo, and whether it is the one that LFW's label is about."""
-    picture = read_image(path)
-    faces = aligner.faces(picture)
-    main = aligner.main_face(picture) if len(faces) > 1 else None
-    return [(face, main is None or face.box == main.box) for face in faces]
+    faces = scan_one(path, aligner)
+    main = max(faces, key=lambda face: face.prominence, default=None)
+    return [(face, face is main) for face in faces]

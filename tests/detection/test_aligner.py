@@ -8,6 +8,7 @@ from PIL import Image
 import eigenfaces
 from eigenfaces.detection.aligner import Aligner, Alignment
 from eigenfaces.errors import collecting_notices
+from eigenfaces.faces.scan import main_face_of
 from eigenfaces.io.images import read_image
 
 SHAPE = 112, 92
@@ -17,18 +18,17 @@ def difference(first, second):
     return np.abs(first.astype(float) - second).mean()
 
 
-def test_the_candidates_start_with_the_central_face_and_the_faces_with_the_largest():
-    picture = read_image(scene((1, 1, 1.2, 0, 0), (5, 1, 1, 150, 100), size=(400, 300)))
+def test_the_main_face_is_the_central_one_and_the_first_face_the_largest():
+    photo = scene((1, 1, 1.2, 0, 0), (5, 1, 1, 150, 100), size=(400, 300))
     aligner = Aligner(Alignment("cascade", SHAPE))
-    assert [face.box[0] > 100 for face in aligner.faces(picture)] == [False, True]
-    assert [face.box[0] > 100 for face in aligner.candidates(picture)] == [True, False]
-    assert aligner.main_face(picture).box[0] > 100
+    assert [face.box[0] > 100 for face in aligner.faces(read_image(photo))] == [False, True]
+    assert main_face_of(photo, aligner, "it").box[0] > 100
 
 
 def test_a_small_face_is_aligned_from_the_photos_full_detail(each_detector):
     aligner = Aligner(Alignment(each_detector, SHAPE))
-    near = aligner.main_face(read_image(scene((5, 1, 1, 60, 40), size=(220, 190))))
-    far = aligner.main_face(read_image(scene((5, 1, 1, 60, 40), size=(4800, 190)), max_side=1600))
+    near = main_face_of(scene((5, 1, 1, 60, 40), size=(220, 190)), aligner, "near")
+    far = main_face_of(scene((5, 1, 1, 60, 40), size=(4800, 190)), aligner, "far")
     assert far.box == pytest.approx(near.box, abs=8)
     assert np.diff(far.image.astype(int)).std() > 0.9 * np.diff(near.image.astype(int)).std()
 

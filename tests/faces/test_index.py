@@ -10,7 +10,7 @@ import pytest
 from helpers import copy_orl, orl_face, orl_path, scene
 
 import eigenfaces
-from eigenfaces.model import batch
+from eigenfaces.faces import scan
 
 
 @pytest.fixture
@@ -26,13 +26,13 @@ def index(tmp_path):
 @pytest.fixture
 def reads(monkeypatch):
     """The photos that are decoded."""
-    paths, read_image = [], batch.read_image
+    paths, read_image = [], scan.read_image
 
     def spy(path, **options):
         paths.append(path)
         return read_image(path, **options)
 
-    monkeypatch.setattr(batch, "read_image", spy)
+    monkeypatch.setattr(scan, "read_image", spy)
     return paths
 
 
@@ -73,6 +73,7 @@ def test_group_find_and_tag_share_one_reading(tmp_path, index, reads):
     for photo in 1, 2, 3:
         scene((6, photo, 2, 40, 100)).save(photos / f"{photo}.png")
     model = eigenfaces.empty_model().enroll("Ada", scene((6, 4, 2, 40, 100)))
+    reads.clear()
     eigenfaces.group(photos, index=index)
     assert eigenfaces.find("Ada", photos, model=model, index=index).faces == 3
     tagged = eigenfaces.tag(photos, model=model, index=index)
@@ -93,7 +94,7 @@ def test_only_new_and_changed_photos_are_read(find, heap, index, reads):
 
 
 def test_an_interrupted_run_resumes(find, index, reads, monkeypatch):
-    spy = batch.read_image
+    spy = scan.read_image
 
     def interrupted(path, **options):
         if path.parent.name == "s21":
@@ -101,7 +102,7 @@ def test_an_interrupted_run_resumes(find, index, reads, monkeypatch):
         return spy(path, **options)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(batch, "read_image", interrupted)
+        patch.setattr(scan, "read_image", interrupted)
         find(index=index)
     reads.clear()
     find(index=index)

@@ -18,7 +18,8 @@ from scipy.spatial.distance import cosine
 import eigenfaces
 from eigenfaces import InputError, NoFaceError
 from eigenfaces.detection.template import fit_whole
-from eigenfaces.faces.photos import align_photos, photos_of
+from eigenfaces.faces.loading import face_matrix
+from eigenfaces.faces.photos import photos_of
 from eigenfaces.model.batch import recognize_all
 
 
@@ -272,7 +273,7 @@ def test_loaded_faces_get_the_answers_that_their_photos_get(small_model, tmp_pat
     paths = [tmp_path / f"{person}.png" for person in range(1, 7)]
     for person, path in enumerate(paths, 1):
         scene((person, 7, 2, 200, 100)).save(path)
-    faces = align_photos(photos_of("someone", paths), small_model.aligner("cascade"))
+    faces = face_matrix(photos_of("someone", paths), small_model.aligner("cascade"))
     loaded = small_model.identify(faces)
     direct = [small_model.recognize(path, detector="cascade")[0] for path in paths]
     assert all(faces.detected)

@@ -4,14 +4,15 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from eigenfaces.errors import InputError, notify
 from eigenfaces.io import formats
 from eigenfaces.io.collections.folders import Folder, report_left_out, scan
-from eigenfaces.io.collections.lists import Box, read_list
-from eigenfaces.io.images import starts_as_image
+from eigenfaces.io.collections.lists import read_list
+from eigenfaces.io.images import ImageSource, starts_as_image
+from eigenfaces.io.images.stored import Box
 from eigenfaces.io.labels import report_near_names
 from eigenfaces.io.names import clean_name, natural_key, printable
 
@@ -32,14 +33,16 @@ _HELD_OUT = re.compile(
 
 @dataclass(frozen=True)
 class Photo:
-    """An image file and the name of a person in it.
+    """A photo, and the name of a person in it, if one is known.
 
-    `box` is (x, y, width, height) in the upright photo, if a list says which face is theirs.
+    `box` is about where their face is, in the upright photo, if a list or a tag says so.
+    `image` is what is read in place of a file. The `path` is then only what messages call it.
     """
 
     path: Path
-    name: str
+    name: str = ""
     box: Box | None = None
+    image: ImageSource | None = field(default=None, repr=False, compare=False)
 
 
 def list_photos(source: str | os.PathLike[str]) -> list[Photo]:

@@ -8,11 +8,10 @@ from flask import Blueprint, request
 
 from eigenfaces.archive import find as finding
 from eigenfaces.archive.clustering import cluster, name_groups
-from eigenfaces.detection.aligner import PICTURE_SIDE
 from eigenfaces.errors import ImageError
 from eigenfaces.faces.matrix import fingerprint
+from eigenfaces.faces.scan import scan_one
 from eigenfaces.features.face_space import N_IDENTITY, identity_rows
-from eigenfaces.io.images import read_image
 from eigenfaces.matching.results import Match
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.web import arguments, context, pictures
@@ -77,7 +76,7 @@ def match_again() -> dict[str, Any]:
     contents, aligner = arguments.data_urls("face"), model.aligner("none")
 
     def work() -> list[Match]:
-        faces = [aligner.faces(read_image(each, max_side=PICTURE_SIDE))[0] for each in contents]
+        faces = [scan_one(each, aligner)[0] for each in contents]
         return model.match(faces, top=1, person=person)
 
     return {
