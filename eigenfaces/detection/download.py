@@ -74,7 +74,7 @@ def is_cached() -> bool:
 
 def _download() -> bytes:
     from huggingface_hub import constants, hf_hub_url
-    from huggingface_hub.utils import build_hf_headers, http_backoff
+    from huggingface_hub.utils import http_backoff
 
     endpoint = (os.environ.get("HF_ENDPOINT") or constants.ENDPOINT).rstrip("/")
     url = hf_hub_url(REPOSITORY, FILE_NAME, revision=REVISION, endpoint=endpoint)
@@ -84,11 +84,11 @@ def _download() -> bytes:
     notify(f"downloading the YuNet face detector (233 kB) from {endpoint}")
     try:
         # Not hf_hub_download: with no network its recent versions retry for over 20 seconds, which
-        # no argument shortens, and its early ones give up on a 503.
+        # no argument shortens, and its early ones give up on a 503. The file is public, so we
+        # send no token: a stale one would be refused.
         response = http_backoff(
             "GET",
             url,
-            headers=build_hf_headers(library_name="eigenfaces"),
             timeout=SILENCE_SECONDS,
             max_retries=RETRIES,
             retry_on_status_codes=BUSY_STATUSES,

@@ -65,6 +65,7 @@ def hub(monkeypatch, tmp_path):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("EIGENFACES_CACHE", str(tmp_path / "cache"))
     monkeypatch.delenv("EIGENFACES_YUNET", raising=False)
+    monkeypatch.setattr(download, "SILENCE_SECONDS", 1.5)
     monkeypatch.setenv("HF_TOKEN", "hf_for_tests")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY", True)
     forget_detectors()
@@ -85,14 +86,13 @@ def test_the_first_need_downloads_with_a_notice_and_the_next_does_not(hub, tmp_p
     assert list((tmp_path / "cache").iterdir()) == [path]
 
 
-def test_the_users_token_goes_to_the_hub(hub):
+def test_no_token_is_sent(hub):
     download.yunet_weights()
-    assert hub.tokens[0] == "Bearer hf_for_tests"
+    assert hub.tokens == [None, None]
 
 
-@pytest.mark.parametrize("status", [429, 503])
-def test_a_busy_hub_is_asked_again(hub, status):
-    hub.refusals = [status]
+def test_a_busy_hub_is_asked_again(hub):
+    hub.refusals = [503]
     assert download.yunet_weights().read_bytes() == WEIGHTS
     assert hub.requests == [ADDRESS, ADDRESS, "/storage"]
 

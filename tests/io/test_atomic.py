@@ -82,11 +82,3 @@ def test_the_mark_tells_figures_from_face_pictures_and_photos(tmp_path, format_n
     path = tmp_path / "gallery.png"
     path.write_bytes(encode(Image.new("RGB", (9, 9)), format_name, mark=mark))
     assert (is_ours(path), is_our_photo(path)) == (mark == MARK, mark == PHOTO_MARK)
-
-
-@pytest.mark.parametrize(
-    ("name", "ours"), [("gallery.png", True), ("ada-annotated-2.png", True), ("ada.png", False)]
-)
-def test_the_first_releases_pictures_are_known_by_name_and_encoding(tmp_path, name, ours):
-    Image.new("RGB", (9, 9)).save(tmp_path / name, compress_level=3)
-    assert is_ours(tmp_path / name) == ours

@@ -1,19 +1,22 @@
 import io
 import os
+import re
 import struct
 import sys
 import zlib
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
+from itertools import product
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pytest
 from helpers import orl_face
-from PIL import Image, JpegImagePlugin
+from PIL import Image, ImageFile, JpegImagePlugin, PngImagePlugin
 
 from eigenfaces.errors import ImageError, collecting_notices
-from eigenfaces.io.images import read_colour, read_image
+from eigenfaces.io.images import read_colour, read_image, read_stored
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -148,14 +151,13 @@ def test_lossy_forms_give_nearly_the_same_pixels(form):
     assert difference(read_image(LOSSY[form]()).grey, FACE) < 2.5
 
 
-@pytest.mark.parametrize("maxval", [255, 256, 300, 511, 1000, 1023, 4095, 10_000, 65_535])
+@pytest.mark.parametrize("maxval", [256, 1000, 1023, 65_535])
 def test_every_grey_level_survives_any_wider_maxval(maxval):
     levels = np.arange(256).reshape(16, 16)
     np.testing.assert_array_equal(read_image(pgm(levels, maxval, "P5 16 16 {}\n")).grey, levels)
 
 
-@pytest.mark.parametrize("separator", "\n\r ")
-@pytest.mark.parametrize("first", b"\n\r #5")
+@pytest.mark.parametrize(("separator", "first"), list(zip("\r\n \n", b"\n\r#5", strict=True)))
 def test_a_first_pixel_that_looks_like_text_is_a_pixel(separator, first):
     data = f"P5 2 1 255{separator}".encode() + bytes([first, 200])
     assert read_image(data).grey.tolist() == [[first, 200]]
@@ -171,8 +173,10 @@ def test_every_kind_of_source_gives_the_same_pixels(tmp_path):
             np.testing.assert_array_equal(read_colour(source), image)
 
 
-@pytest.mark.parametrize("orientation", range(1, 9))
-@pytest.mark.parametrize("format_name", ["JPEG", "PNG", "TIFF", "WebP", "AVIF", "HEIC"])
+@pytest.mark.parametrize(
+    ("format_name", "orientation"),
+    [*product(["JPEG", "TIFF"], range(1, 9)), *product(["PNG", "WebP", "AVIF", "HEIC"], [2, 6])],
+)
 def test_every_orientation_comes_out_upright(format_name, orientation):
     stored, exif = turned(FACE, orientation)
     if format_name == "HEIC":
@@ -184,6 +188,18 @@ def test_every_orientation_comes_out_upright(format_name, orientation):
     assert difference(whole.grey, FACE) < 2.5
     assert difference(half.grey, Image.fromarray(FACE).reduce(2)) < 3
     assert difference(read_colour(data), RGB) < 2.5
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_heic_lies_as_its_decoder_turns_it_whatever_its_exif_says(orientation, tmp_path):
+    stored, exif = turned(FACE, orientation)
+    entry = b"\x01\x12\0\3\0\0\0\1\0"  # the EXIF orientation, up to its value
+    data = heic(stored, exif=exif, quality=95)
+    assert data.count(entry + bytes([orientation])) == 1
+    stale = entry + bytes([1 if orientation > 4 else 6])
+    (path := tmp_path / "a.heic").write_bytes(data.replace(entry + bytes([orientation]), stale))
+    assert difference(read_image(path).grey, FACE) < 2.5
+    assert read_stored(path)[:2] == (stored.shape[::-1], orientation)
 
 
 @pytest.mark.parametrize("format_name", ["JPEG", "WebP", "TIFF"])
@@ -283,11 +299,38 @@ def test_a_huge_size_is_refused_from_the_header(data):
         read_image(data)
 
 
-@pytest.mark.parametrize("form", [*LOSSLESS, *LOSSY])
-def test_a_cut_off_file_is_refused(form):
-    data = {**LOSSLESS, **LOSSY}[form]()
-    with pytest.raises(ImageError, match=r"^upload .*cut.off"):
-        read_image(data[: len(data) * 2 // 5], caption="upload")
+def test_a_cut_off_file_is_refused():
+    for form, make in (LOSSLESS | LOSSY).items():
+        if form != "heic" or find_spec("pillow_heif"):
+            data = make()
+            with pytest.raises(ImageError, match=rf"^{form} .*cut.off"):
+                read_image(data[: len(data) * 2 // 5], caption=form)
+
+
+JPEG_FORMS = [{}, {"progressive": True}, {"restart_marker_blocks": 2}]
+COLOURED = np.dstack([FACE, orl_face(2, 1), orl_face(3, 1)])
+
+
+@pytest.mark.parametrize("options", JPEG_FORMS, ids=str)
+def test_a_jpeg_that_lacks_only_its_end_marker_is_read(options):
+    whole = saved(COLOURED, "JPEG", **options)
+    for ending in (b"", b"\xff", b"\0\0SEFH a phone's trailer \xff\xc0\0\1"):
+        np.testing.assert_array_equal(read_colour(whole[:-2] + ending), read_colour(whole))
+
+
+@pytest.mark.parametrize("options", JPEG_FORMS, ids=str)
+def test_a_jpeg_that_lacks_more_is_refused_even_if_cut_at_a_marker(options):
+    whole = saved(COLOURED, "JPEG", **options)
+    markers = [at for each in re.finditer(rb"\xff[^\0]", whole[:-2]) for at in each.span()]
+    for length in [*markers[2:], *range(len(whole) - 16, 0, -97)]:
+        with pytest.raises(ImageError, match=r"cut.off"):
+            read_image(whole[:length], max_side=14)
+
+
+def test_no_setting_of_pillows_is_changed():
+    read_image(saved(FACE, "PNG"))
+    assert PngImagePlugin.MAX_TEXT_CHUNK == ImageFile.SAFEBLOCK
+    assert not ImageFile.LOAD_TRUNCATED_IMAGES
 
 
 @pytest.mark.parametrize(

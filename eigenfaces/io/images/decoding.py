@@ -1,30 +1,32 @@
 """Decoding with Pillow, and what it must be kept from. Errors are worded to follow a name."""
 
+import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO, Literal, NamedTuple
 
-from PIL import ExifTags, Image, ImageOps, JpegImagePlugin, PngImagePlugin, TiffImagePlugin
+from PIL import ExifTags, Image, ImageOps, JpegImagePlugin, PngImagePlugin
 
 from eigenfaces.errors import ImageError
 from eigenfaces.io.formats import FORMAT_NAMES
 from eigenfaces.io.images.depth import to_eight_bits
+from eigenfaces.io.images.mending import mended
 from eigenfaces.io.images.read_limit import LimitedFile
-from eigenfaces.io.images.stored import Stored
+from eigenfaces.io.images.stored import StoredImage
 
 Mode = Literal["L", "RGB"]
 
 MAX_PIXELS = 250_000_000  # the largest phone cameras make 200 million
 MAX_SIDE = 65_535
 
+_PHOTO_PLUGINS = (JpegImagePlugin.JpegImageFile, PngImagePlugin.PngImageFile)
 _OTHER_FORMATS = ("PPM", "BMP", "GIF", "TIFF", "WEBP", "AVIF")
 _HEIC = re.compile(rb"....ftyp(hei[cxms]|hev[cxms]|m[is]f1)", re.DOTALL)
 _ORIENTATION = ExifTags.Base.Orientation
+# The EXIF orientation that HEIC's quarter turns make: unmirrored, and mirrored on either axis.
+_HEIC_ORIENTATIONS = ((1, 4, 2), (8, 5, 7), (3, 2, 4), (6, 7, 5))
 _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
-
-# An editor's history may pass Pillow's limit for one note. Its limit for all notes still holds.
-PngImagePlugin.MAX_TEXT_CHUNK = max(PngImagePlugin.MAX_TEXT_CHUNK, PngImagePlugin.MAX_TEXT_MEMORY)
 
 
 class Decoded(NamedTuple):
@@ -39,19 +41,14 @@ class Decoded(NamedTuple):
 def decode(file: BinaryIO, mode: Mode, max_side: int | None) -> Decoded:
     """Decode a file's first or primary image."""
     with _explaining():
-        limited = LimitedFile(file)
-        image = _open(limited)
-        if not isinstance(image, Image.Image):
-            image = image.to_pillow()
-        size, more_frames = image.size, getattr(image, "is_animated", False)
-        _check_size(*size)
-        limited.allow_pixels(*size)
-        if image.format == "PPM":
-            _check_pnm_length(image, file)
-        image.info.pop("xmp", None)  # or a TIFF would turn itself by it
-        if max_side is not None and max(size) >= 2 * max_side:
-            image.draft(mode, _fit(size, max_side))  # JPEG decodes at 1/2, 1/4 or 1/8 scale
-        return _upright(image, size, mode, max_side)._replace(more_frames=more_frames)
+        try:
+            return _decode(file, mode, max_side)
+        except ImageError:
+            raise
+        except (OSError, ValueError):
+            if not (whole := mended(LimitedFile(file).read())):
+                raise
+        return _decode(io.BytesIO(whole), mode, max_side)
 
 
 def convert(image: Image.Image, mode: Mode, max_side: int | None) -> Decoded:
@@ -64,26 +61,36 @@ def convert(image: Image.Image, mode: Mode, max_side: int | None) -> Decoded:
 def is_image(file: BinaryIO) -> bool:
     """Whether a file has the header of an image that is read."""
     with suppress(ImageError), _explaining():
-        return bool(_open(LimitedFile(file)))
+        return bool(_identify(LimitedFile(file)))
     return False
 
 
-def stored(file: BinaryIO) -> Stored:
+def stored(file: BinaryIO) -> StoredImage:
     """How a file's image is stored, and its XMP. Only a PNG is decoded, as both may come last."""
     with _explaining():
-        limited = LimitedFile(file)
-        image = _open(limited)
-        _check_size(*image.size)
-        if isinstance(image, PngImagePlugin.PngImageFile):
-            limited.allow_pixels(*image.size)
+        image = _open(file)
+        if image.format == "PNG":
             image.load()
-        orientation, (width, height) = _exif_orientation(image), image.size
-        if isinstance(image, TiffImagePlugin.TiffImageFile):
+        if image.format == "HEIF":
+            orientation = _heic_orientation(file)
+        elif image.format == "TIFF":
             orientation = image.tag_v2.get(_ORIENTATION, 0)
-        if orientation in range(5, 9) and getattr(image, "format", "HEIC") in ("TIFF", "HEIC"):
-            width, height = height, width  # these two turn themselves, and give the upright size
-        packets = image.info.get("xmp"), _extended_xmp(image)
-        return Stored((width, height), orientation, [each for each in packets if each])
+        else:
+            orientation = _exif_orientation(image)
+        # The decoders of these two turn the picture themselves, and give its upright size.
+        is_turned = image.format in ("HEIF", "TIFF") and orientation in range(5, 9)
+        packets = [each for each in (image.info.get("xmp"), _extended_xmp(image)) if each]
+        return StoredImage(image.size[::-1] if is_turned else image.size, orientation, packets)
+
+
+def _heic_orientation(file: BinaryIO) -> int:
+    """The decoder obeys the boxes `irot` and `imir`, whatever the EXIF says."""
+    file.seek(0)
+    content = file.read()
+    turn, mirror = (
+        re.search(rb"\0\0\0\x09%b([\0-\3])" % box, content) for box in (b"irot", b"imir")
+    )
+    return _HEIC_ORIENTATIONS[turn[1][0] if turn else 0][1 + mirror[1][0] % 2 if mirror else 0]
 
 
 def _extended_xmp(image: Any) -> bytes:
@@ -94,18 +101,36 @@ def _extended_xmp(image: Any) -> bytes:
     return packet if re.search(rb":Region|:subject", packet) else b""
 
 
-def _open(file: Any) -> Any:
-    """A Pillow image or a HEIC file, of which only the header has been read."""
+def _decode(file: BinaryIO, mode: Mode, max_side: int | None) -> Decoded:
+    image = _open(file)
+    # A HEIC's other images are no frames, and its primary one is the photo.
+    size, more_frames = image.size, image.format != "HEIF" and getattr(image, "is_animated", False)
+    if image.format == "PPM":
+        _check_pnm_length(image, file)
+    image.info.pop("xmp", None)  # or a TIFF would turn itself by it
+    if image.format == "JPEG" and max_side is not None and max(size) >= 2 * max_side:
+        image.draft(mode, _fit(size, max_side))  # decodes at 1/2, 1/4 or 1/8 scale
+    return _upright(image, size, mode, max_side)._replace(more_frames=more_frames)
+
+
+def _open(file: BinaryIO) -> Any:
+    """A Pillow image within our limits, of which only the header has been read."""
+    limited = LimitedFile(file)
+    image = _identify(limited)
+    _check_size(*image.size)
+    limited.allow_pixels(*image.size)
+    return image
+
+
+def _identify(file: Any) -> Image.Image:
     head = file.read(64)
     # `Image.open` refuses a 200-megapixel photo, unless its limit is raised for the whole process.
-    for photo_format in (JpegImagePlugin.JpegImageFile, PngImagePlugin.PngImageFile):
+    for plugin in [_heic_plugin()] if _HEIC.match(head) and b"avi" not in head else _PHOTO_PLUGINS:
         with suppress(SyntaxError):  # as Pillow says "not my format"
             file.seek(0)
-            return photo_format(file)
+            return plugin(file)
     with suppress(Image.UnidentifiedImageError):
         return Image.open(file, formats=_OTHER_FORMATS)
-    if _HEIC.match(head):
-        return _open_heic(file)
     if not head:
         raise ImageError("is empty; copy it again")
     if head.startswith(b"version https://git-lfs"):
@@ -117,7 +142,7 @@ def _open(file: Any) -> Any:
     )
 
 
-def _open_heic(file: BinaryIO) -> Any:
+def _heic_plugin() -> Any:
     try:
         import pillow_heif
     except ImportError as error:
@@ -125,10 +150,7 @@ def _open_heic(file: BinaryIO) -> Any:
             "is a HEIC photo, which needs the extra eigenfaces[heic]; "
             "run `pip install pillow-heif`, or save it as JPEG"
         ) from error
-    file.seek(0)
-    heif = pillow_heif.open_heif(file)
-    _check_size(*heif.size)
-    return heif
+    return pillow_heif.HeifImageFile
 
 
 def _check_size(width: int, height: int) -> None:

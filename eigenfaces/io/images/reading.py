@@ -14,7 +14,7 @@ import numpy as np
 from eigenfaces.errors import ImageError, notify
 from eigenfaces.io import formats
 from eigenfaces.io.arrays.pixels import to_grey_or_rgb
-from eigenfaces.io.images.stored import Stored
+from eigenfaces.io.images.stored import StoredImage
 from eigenfaces.io.names import printable
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def read_colour(
     return image
 
 
-def read_stored(path: str | os.PathLike[str]) -> Stored:
+def read_stored(path: str | os.PathLike[str]) -> StoredImage:
     """Read how a photo lies in its file, and the XMP in it. Errors are as for `read_image`."""
     from eigenfaces.io.images import decoding
 

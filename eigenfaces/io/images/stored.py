@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 Box: TypeAlias = tuple[float, float, float, float]  # x, y, width, height
 
 
-class Stored(NamedTuple):
+class StoredImage(NamedTuple):
     """The (width, height) of the stored pixels, the EXIF orientation or 0, and any XMP packets."""
 
     size: tuple[int, int]

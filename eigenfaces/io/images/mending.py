@@ -1,0 +1,60 @@
+"""Files that Pillow refuses, though every pixel is there."""
+
+import io
+import re
+
+from PIL import JpegImagePlugin
+
+_END = b"\xff\xd9"
+# Between scans lie only tables and restart markers. Any other marker is past the picture.
+_PAST_SCANS = re.compile(rb"\xff(?![\x00\xc4\xd0-\xd7\xda\xdb\xdd])")
+_SCAN = re.compile(rb"\xff\xda\0.(.)", re.DOTALL)
+# A decoder that lost its place waits for a restart marker, so noise follows each of the eight.
+_NOISE = b"".join(bytes([*range(1, 65), 0xFF, marker]) for marker in range(0xD0, 0xD8))
+
+
+def mended(content: bytes) -> bytes | None:
+    """The same pixels in a file that Pillow reads, or None if some of them are missing."""
+    if content.startswith(b"\xff\xd8"):
+        return _with_end_marker(content)
+    if content.startswith(b"\x89PNG"):
+        return _without_notes(content)
+    return None
+
+
+def _with_end_marker(jpeg: bytes) -> bytes | None:
+    """Some phones' panoramas lack it. A JPEG is whole if nothing put after it changes a pixel."""
+    file = io.BytesIO(jpeg)
+    n_channels = len(JpegImagePlugin.JpegImageFile(file).getbands())
+    start = jpeg.rfind(b"\xff\xda", 0, file.tell())
+    past = _PAST_SCANS.search(jpeg, start)
+    jpeg = jpeg[: past.start()] if past else jpeg
+    if _finished_coefficients(jpeg[start:]) < 64 * n_channels:
+        return None
+    plain, noisy = (
+        hash(JpegImagePlugin.JpegImageFile(io.BytesIO(jpeg + tail + _END)).tobytes())
+        for tail in (b"", _NOISE)
+    )
+    return jpeg + _END if plain == noisy else None
+
+
+def _finished_coefficients(scans: bytes) -> int:
+    """How many of a block's 64, over all channels, have a scan for their last bit (T.81, B.2.3)."""
+    total = 0
+    for scan in _SCAN.finditer(scans):
+        n_channels = scan[1][0]
+        at = scan.end() + 2 * n_channels
+        first, last, bits = scans[at : at + 3]
+        total += 0 if bits & 0x0F else n_channels * (last - first + 1)
+    return total
+
+
+def _without_notes(png: bytes) -> bytes:
+    """An editor's history may pass Pillow's limit for one note, which is process-wide."""
+    kept, at = [png[:8]], 8
+    while at < len(png) and kept[-1][4:8] != b"IEND":
+        chunk = png[at : at + 12 + int.from_bytes(png[at : at + 4])]
+        if chunk[4:8] not in (b"iTXt", b"zTXt", b"iCCP"):
+            kept.append(chunk)
+        at += len(chunk)
+    return b"".join(kept)
