@@ -49,7 +49,9 @@ def photos(name: str | None, model_path: Path, as_json: bool) -> None:
 @options.model
 @options.face
 @click.option(
-    "--no-refit", is_flag=True, help="Only project the new faces: quick, for large galleries."
+    "--no-refit",
+    is_flag=True,
+    help="Only project the new faces, and leave the rest as it is: quick, for large galleries.",
 )
 @options.detector
 @options.as_json

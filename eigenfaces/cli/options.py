@@ -53,7 +53,8 @@ class ListOf(click.ParamType):
         self.each = each
 
     def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
-        return f"{self.each.get_metavar(param, ctx) or 'N'},..."
+        number = "N" if isinstance(self.each, click.IntRange) else self.each.name.upper()
+        return f"{self.each.get_metavar(param, ctx) or number},..."
 
     def convert(self, value: Any, param: Any, ctx: Any) -> list[Any]:
         return [self.each.convert(piece.strip(), param, ctx) for piece in value.split(",")]
@@ -103,7 +104,10 @@ replace = click.option(
     "--replace", is_flag=True, help="Write over a file although something would be lost."
 )
 threshold = click.option(
-    "--threshold", type=Number(min=0), help="Use this distance in place of the model's threshold."
+    "--threshold",
+    type=Number(min=0),
+    metavar="D",
+    help="Use this distance in place of the model's threshold. inf names every face.",
 )
 far = click.option(
     "--far",
@@ -124,7 +128,7 @@ figures = click.option(
     "--figures",
     type=PATH,
     metavar="DIR",
-    help="Where the figures go.  [default: beside the model]",
+    help="Where the figures go.  [default: beside the model, in NAME-figures]",
 )
 source = click.option(
     "--faces",
