@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
-from click.core import ParameterSource
 
 import eigenfaces
 from eigenfaces.cli import console, options
@@ -51,9 +50,7 @@ def group(
     """
     from eigenfaces.archive.folders import check_folder
 
-    source = click.get_current_context().get_parameter_source("model_path")
-    wants_model = source is not ParameterSource.DEFAULT or model_path.exists()
-    model = eigenfaces.load(model_path) if wants_model else None
+    model = options.model_if_any(model_path)
     paths = options.images_in(photos)
     if output:
         check_folder(output, paths, replace)
@@ -96,7 +93,10 @@ def group(
 @options.far
 @options.detector
 @click.option(
-    "--sheet", type=options.PATH, metavar="FILE", help="Draw them as a contact sheet: PNG or JPEG."
+    "--sheet",
+    type=options.PATH,
+    metavar="FILE",
+    help="Draw up to 200 of them as a contact sheet: PNG or JPEG.",
 )
 @options.replace
 @options.index

@@ -1,16 +1,21 @@
 """Options that several commands share."""
 
 import math
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
 
+import eigenfaces
 from eigenfaces.errors import InputError
 from eigenfaces.recipes import NORMALISATIONS, RECIPES
+
+if TYPE_CHECKING:
+    from eigenfaces.model.recognizer import Recognizer
 
 METRICS = ("cosine", "euclidean", "mahalanobis")
 DEFAULT_MODEL = Path("models", "eigenfaces.npz")
@@ -258,9 +263,20 @@ def given(values: Mapping[str, Any]) -> dict[str, Any]:
 
 def at_most_one(**values: object) -> None:
     """Refuse options that contradict each other, as wrong usage."""
-    used = [f"--{name.replace('_', '-')}" for name, value in values.items() if value]
+    used = [
+        f"--{name.replace('_', '-')}"
+        for name, value in values.items()
+        if value is not None and value is not False  # a threshold of 0 counts
+    ]
     if len(used) > 1:
         raise click.UsageError(f"give either {' or '.join(used)}, not both")
+
+
+def model_if_any(path: Path) -> "Recognizer | None":
+    """For a command that needs no model: one that is named must exist, but the default need not."""
+    source = click.get_current_context().get_parameter_source("model_path")
+    named = source is not click.core.ParameterSource.DEFAULT
+    return eigenfaces.load(path) if named or os.path.lexists(path) else None
 
 
 def images_in(photos: Sequence[Path]) -> list[Path]:

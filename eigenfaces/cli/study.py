@@ -1,6 +1,5 @@
 """Study: `plot`, `evaluate`, `compare`, `embed` and `pca`."""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -324,9 +323,7 @@ def embed(
     from eigenfaces.evaluation.embedding import EMBEDDING
 
     EMBEDDING.check(output, replace=replace, inputs=[model_path, *photos])
-    if model_path != options.DEFAULT_MODEL or os.path.lexists(model_path):
-        model = eigenfaces.load(model_path)
-    else:
+    if not (model := options.model_if_any(model_path)):
         console.notice(f"there is no model at {model_path}, so the shipped face space is used")
         model = eigenfaces.empty_model()
     with console.progress_bar() as progress:
