@@ -1,5 +1,6 @@
 from .archive.find import Found, Search, find
-from .archive.groups import Group, GroupFace, Grouping, group
+from .archive.grouping import Grouping, group
+from .archive.groups import Group, GroupFace
 from .archive.tagging import Tagged, tag
 from .errors import (
     DetectorError,

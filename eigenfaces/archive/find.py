@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from eigenfaces.errors import InputError, notify
 from eigenfaces.faces.matrix import Skipped
 from eigenfaces.faces.photos import photos_of
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
 from eigenfaces.matching.results import Match
 from eigenfaces.model.api import empty_model
-from eigenfaces.model.batch import HEAP_BATCH, recognize_all
+from eigenfaces.model.batch import HEAP_BATCH, check_model, recognize_all
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
@@ -95,8 +94,8 @@ def find(
         A file that remembers the faces found, so that only new and changed photos are read.
     """
     whole_number(top, "top", 1)
-    if not isinstance(model, Recognizer | None):
-        raise InputError(f"model must be a Recognizer, not {model!r}; open a file with load")
+    if model is not None:
+        check_model(model)
     model, name = _knowing(wanted, model, face, detector)
     heap = photos_of(name, photos, captions)
     skipped: list[Skipped] = []
@@ -104,16 +103,21 @@ def find(
 
     def every_face() -> Iterator[Found]:
         nonlocal n_faces
-        results = recognize_all(
-            model, heap, person=name, far=far, detector=detector, index=index, batch=HEAP_BATCH
-        )
-        for done, each in enumerate(results, 1):
-            if each.error:
-                skipped.append(Skipped(each.path, name, str(each.error), unreadable=True))
-                notify(f"skipped: {each.error}", each.path)
-            n_faces += len(each.matches)
-            yield from (Found(each.path, match) for match in each.matches)
-            progress("Searching", done, len(heap))
+        for found, matches in recognize_all(
+            model,
+            heap,
+            person=name,
+            far=far,
+            detector=detector,
+            batch=HEAP_BATCH,
+            index=index,
+            progress=progress,
+            task="Searching",
+        ):
+            if found.error:
+                skipped.append(found.as_skipped())
+            n_faces += len(matches)
+            yield from (Found(found.photo.path, match) for match in matches)
 
     with one_blas_thread():
         best = heapq.nsmallest(top, every_face(), key=lambda found: found.match.distance)

@@ -7,18 +7,16 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from eigenfaces.archive.groups import Group
 from eigenfaces.detection.headshots import headshot, save_headshot
-from eigenfaces.errors import ImageError, InputError, notify
+from eigenfaces.errors import ImageError, InputError
+from eigenfaces.faces.matrix import Skipped, notify_skipped
 from eigenfaces.io.atomic import FileKind, is_our_photo
 from eigenfaces.io.images import read_colour
 from eigenfaces.io.names import printable
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.runtime.threads import streamed
-
-if TYPE_CHECKING:
-    from eigenfaces.archive.groups import Grouping
 
 _FOLDER = FileKind("a folder of groups", error=InputError)
 # What some system refuses in a file's name, or what would hide the file from a scan.
@@ -43,32 +41,33 @@ def check_folder(folder: Path, photos: Iterable[Path], replace: bool) -> None:
             )
 
 
-def write_folders(
-    grouping: "Grouping", folder: Path, replace: bool, progress: Progress
-) -> list[Path]:
-    """`Grouping.save` describes this."""
-    check_folder(folder, grouping.photos, replace)
+def write_folders(groups: Sequence[Group], folder: Path, progress: Progress) -> list[Path]:
+    """Write into a folder that `check_folder` has passed. `Grouping.save` describes this."""
     with _FOLDER.reporting(folder):
         folder.mkdir(parents=True, exist_ok=True)
         _delete_face_pictures(folder)
-        names = _folder_names([each.name for each in grouping.groups], os.listdir(folder))
+        names = _folder_names([each.name for each in groups], os.listdir(folder))
     by_photo = defaultdict(list)
-    for name, group in zip(names, grouping.groups, strict=True):
+    for name, group in zip(names, groups, strict=True):
         for number, face in enumerate(group.faces, 1):
             path = folder / name / f"{number:05}-{_safe(face.path.stem)}.jpg"
             by_photo[face.path].append((face, path))
 
-    def write(photo: Path) -> None:
+    def write(photo: Path) -> Skipped | None:
         try:
             picture = read_colour(photo)
         except ImageError as error:
-            return notify(f"skipped: {error}", photo)
+            return Skipped(photo, "", str(error), unreadable=True)
         for face, path in by_photo[photo]:
             save_headshot(headshot(picture, face.box, hiding=face.beside), path)
         return None
 
-    for done, _ in enumerate(streamed(write, list(by_photo)), 1):
+    skipped = []
+    for done, unread in enumerate(streamed(write, list(by_photo)), 1):
+        if unread:
+            skipped.append(unread)
         progress("Writing faces", done, len(by_photo))
+    notify_skipped(skipped)
     return [folder / name for name in names]
 
 

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from eigenfaces.errors import ImageError, InputError, Notice, notify_all
+from eigenfaces.errors import ImageError, Notice, notify_all
 from eigenfaces.faces.tags import Tags
-from eigenfaces.io.collections import find_images
+from eigenfaces.io.collections import Photo, find_images
 from eigenfaces.io.xmp.sidecars import Namesakes
-from eigenfaces.model.batch import HEAP_BATCH, PhotoResult, recognize_all
+from eigenfaces.matching.results import Match
+from eigenfaces.model.batch import HEAP_BATCH, check_model, recognize_all
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread
@@ -71,36 +72,46 @@ def tag(
     far, detector, index
         As for `find`.
     """
-    if not isinstance(model, Recognizer):
-        raise InputError(f"model must be a Recognizer, not {model!r}; open a file with load")
-    paths, namesakes = find_images(photos), Namesakes()
+    check_model(model)
+    heap, namesakes = list(map(Photo, find_images(photos))), Namesakes()
     tagged: list[Tagged] = []
     disputes: list[Notice] = []
-    results = recognize_all(model, paths, far=far, detector=detector, index=index, batch=HEAP_BATCH)
+    results = recognize_all(
+        model,
+        heap,
+        far=far,
+        detector=detector,
+        batch=HEAP_BATCH,
+        index=index,
+        quiet=True,
+        progress=progress,
+        task="Tagging",
+    )
     with one_blas_thread(), closing(results):
-        for result in results:
+        for found, matches in results:
+            path = found.photo.path
+            if isinstance(found.error, ImageError):
+                tagged.append(Tagged(path, error=found.error))
+                continue
             try:
-                tagged.append(_tag(result, namesakes, dry_run, disputes))
+                tagged.append(_tag(Tags(path, namesakes), matches, dry_run, disputes))
             except ImageError as error:
-                tagged.append(Tagged(result.path, error=error))
-            progress("Tagging", len(tagged), len(paths))
+                tagged.append(Tagged(path, error=error))
     notify_all(disputes, "faces keep their tags, although they look like someone else")
     return tagged
 
 
-def _tag(photo: PhotoResult, namesakes: Namesakes, dry_run: bool, disputes: list[Notice]) -> Tagged:
-    if photo.error:
-        return Tagged(photo.path, error=photo.error)
-    tags, faces = Tags(photo.path, namesakes), []
-    for match in photo.matches:
+def _tag(tags: Tags, matches: list[Match], dry_run: bool, disputes: list[Notice]) -> Tagged:
+    faces = []
+    for match in matches:
         if match.name is None:
             continue
         name, given = match.name.strip(), tags.name_at(match.box)
         if given in (None, name):
             faces.append((name, match.box))
         else:
-            message = f"a face in {photo.path} keeps its tag, {given}, but looks like {name}"
-            disputes.append(Notice(message, photo.path))
+            message = f"a face in {tags.photo} keeps its tag, {given}, but looks like {name}"
+            disputes.append(Notice(message, tags.photo))
     added = tags.add(faces, dry_run=dry_run)
     sidecar = tags.sidecar if added or (faces and os.path.exists(tags.sidecar)) else None
-    return Tagged(photo.path, sidecar, tuple(name for name, _ in faces), tuple(added))
+    return Tagged(tags.photo, sidecar, tuple(name for name, _ in faces), tuple(added))

@@ -17,7 +17,8 @@ from eigenfaces.runtime.progress import silent
 from eigenfaces.runtime.wording import count, distance
 
 if TYPE_CHECKING:
-    from eigenfaces.model.batch import PhotoResult
+    from eigenfaces.matching.results import Match
+    from eigenfaces.model.batch import Recognised
     from eigenfaces.model.recognizer import Recognizer
     from eigenfaces.video import Event, Viewing
 
@@ -71,34 +72,42 @@ def recognize(
     """Say who is in each photo."""
     options.at_most_one(json=as_json, csv=as_csv)
     options.at_most_one(threshold=threshold is not None, far=far)
-    from eigenfaces.model.batch import recognize_all
+    from eigenfaces.io.collections import Photo
+    from eigenfaces.model.batch import answer_as_dict, recognize_all
     from eigenfaces.runtime.threads import one_blas_thread
 
     model = eigenfaces.load(model_path)
-    paths = options.images_in(photos)
+    heap = list(map(Photo, options.images_in(photos)))
     if not model.names:
         console.notice(f"nobody is enrolled in {model_path}; add someone with `eigenfaces enroll`")
-    answers = recognize_all(
-        model, paths, top=top, threshold=threshold, far=far, detector=detector, thorough=thorough
-    )
     failures: list[object] = []
     draw = _Drawer(model, model_path, annotate, explain, replace)
 
-    def results() -> Iterator["PhotoResult"]:
+    def results() -> Iterator["Recognised"]:
         with console.progress_bar() as progress:
-            for done, result in enumerate(answers, start=1):
-                if problem := result.error or draw(result):
+            for found, matches in recognize_all(
+                model,
+                heap,
+                top=top,
+                threshold=threshold,
+                far=far,
+                detector=detector,
+                thorough=thorough,
+                quiet=True,
+                progress=progress,
+                task="Recognising",
+            ):
+                if problem := found.error or draw(found.photo.path, matches):
                     console.error(problem)
                     failures.append(problem)
-                if result.tried and (as_json or as_csv):
-                    console.notice(f"no face was found in {result.path} ({result.tried})")
-                progress("Recognising", done, len(paths))
-                yield result
+                if found.tried and (as_json or as_csv):
+                    console.notice(f"no face was found in {found.photo.path} ({found.tried})")
+                yield found, matches
 
     with one_blas_thread():
         if as_json:
-            for result in results():
-                console.print_json(result.to_dict())
+            for found, matches in results():
+                console.print_json(answer_as_dict(found, matches))
         elif as_csv:
             _print_matches_csv(results(), min(top, len(model.names)))
         else:
@@ -118,17 +127,17 @@ class _Drawer:
     replace: bool
     _stems: set[str] = field(default_factory=set)
 
-    def __call__(self, result: "PhotoResult") -> str | None:
+    def __call__(self, photo: Path, matches: "list[Match]") -> str | None:
         if not (self.annotate or self.explain):
             return None
         from eigenfaces import plots
         from eigenfaces.model.figure_folder import is_beside
         from eigenfaces.plots.files import name_stem
 
-        stem = name_stem(result.path).casefold()
+        stem = name_stem(photo).casefold()
         replace = self.replace and stem not in self._stems  # never a picture of this same run
         self._stems.add(stem)
-        answer, written = (result.path, result.matches), []
+        answer, written = (photo, matches), []
         try:
             if self.annotate:
                 written.append(plots.save_annotated(*answer, self.annotate, replace=replace))
@@ -144,19 +153,19 @@ class _Drawer:
         return None
 
 
-def _print_matches(results: Iterable["PhotoResult"]) -> None:
+def _print_matches(results: Iterable["Recognised"]) -> None:
     rows, any_probable = [], False
-    for result in results:
-        if not result.matches:
-            status = "error" if result.error else "no face found"
-            rows.append([str(result.path), status, "", "", "", "", result.tried or ""])
-        for number, match in enumerate(result.matches, start=1):
+    for found, matches in results:
+        if not matches:
+            status = "error" if found.error else "no face found"
+            rows.append([str(found.photo.path), status, "", "", "", "", found.tried or ""])
+        for number, match in enumerate(matches, start=1):
             any_probable |= match.probably is not None
             x, y, width, height = match.box
             nearest = (f"{c.name} {distance(c.distance)}" for c in match.candidates)
             rows.append(
                 [
-                    str(result.path),
+                    str(found.photo.path),
                     "known" if match.name else match.verdict,
                     match.name or "",
                     distance(match.distance),
@@ -171,20 +180,20 @@ def _print_matches(results: Iterable["PhotoResult"]) -> None:
         console.notice('"probably" is a hint, not a name: up to 1 stranger in 10 looks as alike')
 
 
-def _print_matches_csv(results: Iterable["PhotoResult"], top: int) -> None:
+def _print_matches_csv(results: Iterable["Recognised"], top: int) -> None:
     sides = ["x", "y", "width", "height"]
     places = [f"{kind}_{n}" for n in range(1, top + 1) for kind in ("candidate", "distance")]
     headings = ["path", "status", "name", "distance", "threshold", *sides, *places, "error"]
     headings += ["stranger_rate", "probably"]
     console.print_csv(headings)
-    for result in results:
+    for found, matches in results:
         rows = []
-        for match in result.matches:
+        for match in matches:
             nearest = [cell for each in match.candidates for cell in (each.name, each.distance)]
             cells = zip([*sides, *places], [*match.box, *nearest], strict=True)
             rows.append(match.to_dict() | dict(cells))
-        for row in rows or [{"status": "error" if result.error else "no_face"}]:
-            row |= {"path": str(result.path), "error": result.error and str(result.error)}
+        for row in rows or [{"status": "error" if found.error else "no_face"}]:
+            row |= {"path": str(found.photo.path), "error": found.error and str(found.error)}
             console.print_csv(map(row.get, headings))
 
 

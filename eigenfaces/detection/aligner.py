@@ -14,6 +14,7 @@ from eigenfaces.detection.search import search, what_is_tried
 from eigenfaces.detection.template import fit_whole, template_for
 from eigenfaces.detection.warping import Placement, cut_out
 from eigenfaces.errors import InputError
+from eigenfaces.io.boxes import PixelBox
 from eigenfaces.io.images import Picture
 
 DETECTORS = ("auto", "none", "yunet", "cascade")
@@ -60,7 +61,7 @@ class AlignedFace:
     """
 
     image: np.ndarray
-    box: tuple[int, int, int, int]
+    box: PixelBox
     detected: bool = False
     prominence: float = 0.0
     weights: np.ndarray | None = None
@@ -162,7 +163,7 @@ class Aligner:
         return CropStyle(self._crops(), self.detector) if self._crops else None
 
 
-def box_in_original(picture: Picture, found: Detection) -> tuple[int, int, int, int]:
+def box_in_original(picture: Picture, found: Detection) -> PixelBox:
     """A detection's (x, y, width, height) in whole pixels of the original, within its edges."""
     x, y, w, h = (value * picture.scale for value in found.box)
     height, width = picture.shape

@@ -6,14 +6,14 @@ from pathlib import Path
 from PIL import Image
 
 from eigenfaces.io.atomic import PHOTO_MARK, FileKind, is_our_photo
+from eigenfaces.io.boxes import Box
 
 SIZE = 480, 400  # width and height; wider than any ready-made crop, so it is never taken for one
 _HEIGHT_IN_FACES = 1.8
-_Box = tuple[float, float, float, float]
 _HEADSHOT = FileKind("a face picture", is_our_photo, suffixes=(".jpg",), private=True)
 
 
-def headshot(photo: Image.Image, box: _Box, hiding: Iterable[_Box] = ()) -> Image.Image:
+def headshot(photo: Image.Image, box: Box, hiding: Iterable[Box] = ()) -> Image.Image:
     """The face at (x, y, width, height) in an upright photo, as RGB of `SIZE`.
 
     The face is always in the middle, which makes it the picture's main one. So whatever lies past
@@ -25,7 +25,7 @@ def headshot(photo: Image.Image, box: _Box, hiding: Iterable[_Box] = ()) -> Imag
     left, top = round(middle_x - across), round(middle_y - down)
     whole = photo.crop((left, top, middle_x + across, middle_y + down)).convert("RGB")
 
-    def corners(box: _Box) -> tuple[int, int, int, int]:
+    def corners(box: Box) -> tuple[int, int, int, int]:
         x, y, width, height = map(round, box)
         return x - left, y - top, x - left + width, y - top + height
 

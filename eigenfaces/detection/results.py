@@ -5,17 +5,16 @@ from __future__ import annotations
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from eigenfaces.detection.warping import Points
 from eigenfaces.errors import InputError
+from eigenfaces.io.boxes import Box, overlap
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
-
-Box: TypeAlias = tuple[float, float, float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,15 +96,6 @@ def _same_face(one: Detection, other: Detection) -> bool:
     eyes_apart = abs(other.points[1] - other.points[0])
     on_it = abs(one.points.mean() - other.points.mean()) < eyes_apart / 2
     return bool(on_it) or overlap(one.box, other.box) >= 0.5
-
-
-def overlap(a: Box, b: Box) -> float:
-    """The share of the smaller box that lies inside the other."""
-    width = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
-    height = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])
-    if width <= 0 or height <= 0:
-        return 0.0
-    return width * height / min(a[2] * a[3], b[2] * b[3])
 
 
 def check_grey(grey: NDArray[np.uint8]) -> None:

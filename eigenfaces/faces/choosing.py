@@ -11,10 +11,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from eigenfaces.detection.aligner import AlignedFace
-from eigenfaces.detection.results import Box, overlap
 from eigenfaces.errors import NoFaceError, Notice, notify_all
 from eigenfaces.faces.matrix import Faces, Skipped, fingerprint, notify_skipped
 from eigenfaces.faces.photos import Scanned
+from eigenfaces.io.boxes import Box, overlap
 from eigenfaces.runtime.wording import count
 
 _MOST_FACES = 30  # in one photo, among which its person is sought

@@ -7,8 +7,8 @@ from itertools import chain
 from pathlib import Path
 from unicodedata import normalize
 
-from eigenfaces.detection.results import Box, overlap
 from eigenfaces.errors import ImageError
+from eigenfaces.io.boxes import Box, overlap
 from eigenfaces.io.images import read_stored
 from eigenfaces.io.names import printable
 from eigenfaces.io.xmp.packet import Packet

@@ -14,6 +14,7 @@ import numpy as np
 from PIL import Image
 
 from eigenfaces.detection.headshots import headshot, save_headshot
+from eigenfaces.io.boxes import PixelBox
 from eigenfaces.video.footage import Frame
 from eigenfaces.video.results import Appearance, Event
 from eigenfaces.video.tracking import Track
@@ -28,7 +29,7 @@ class _Sample:
     """A face in one frame. Without snapshots, it has no picture."""
 
     vote: Vote
-    box: tuple[int, int, int, int]
+    box: PixelBox
     picture: Image.Image | None
     quality: float
 

@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypeAlias
 
+from eigenfaces.io.boxes import PixelBox
 from eigenfaces.matching.results import Status, finite_or_none, verdict
 
 Ending: TypeAlias = Literal["finished", "interrupted", "failed"]
@@ -22,7 +23,7 @@ class Sighting:
 
     status: Status
     name: str | None
-    box: tuple[int, int, int, int]
+    box: PixelBox
     probably: str | None = None
 
     @property
@@ -92,7 +93,7 @@ class Event:
     track: int
     status: Status
     name: str | None
-    box: tuple[int, int, int, int]
+    box: PixelBox
     snapshot: str | None
 
     def to_dict(self) -> dict[str, Any]:

@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 
 from eigenfaces.detection.aligner import PICTURE_SIDE, box_in_original
-from eigenfaces.detection.results import Box, Detection, distinct_faces
+from eigenfaces.detection.results import Detection, distinct_faces
 from eigenfaces.detection.yunet import YuNet
+from eigenfaces.io.boxes import Box
 from eigenfaces.io.images import Picture
 from eigenfaces.matching.results import Match
 from eigenfaces.model.recognizer import Recognizer

@@ -20,6 +20,7 @@ from eigenfaces import InputError, NoFaceError
 from eigenfaces.detection.template import fit_whole
 from eigenfaces.faces.loading import face_matrix
 from eigenfaces.faces.photos import photos_of
+from eigenfaces.io.collections import Photo
 from eigenfaces.model.batch import recognize_all
 
 
@@ -240,10 +241,10 @@ def test_threads_may_share_a_model(small_model, pick):
 def test_a_batch_keeps_its_order_and_goes_on_past_a_bad_file(small_model, pick, tmp_path):
     paths = pick(range(1, 13), [1]).paths
     paths.insert(5, tmp_path / "missing.png")
-    results = list(recognize_all(small_model, paths))
-    assert [result.path for result in results] == paths
-    assert "missing.png does not exist" in str(results.pop(5).error)
-    assert tuple(result.matches[0].name for result in results) == small_model.names
+    results = list(recognize_all(small_model, list(map(Photo, paths)), batch=5, quiet=True))
+    assert [found.photo.path for found, _ in results] == paths
+    assert "missing.png does not exist" in str(results.pop(5)[0].error)
+    assert tuple(matches[0].name for _, matches in results) == small_model.names
 
 
 def test_a_model_can_be_pickled_even_while_its_faces_are_on_disk(saved):

@@ -1,0 +1,16 @@
+"""A rectangle in a picture, as (x, y, width, height) from the top left corner."""
+
+from typing import TypeAlias
+
+Box: TypeAlias = tuple[float, float, float, float]
+PixelBox: TypeAlias = tuple[int, int, int, int]
+"""A box in whole pixels, as results give it."""
+
+
+def overlap(a: Box, b: Box) -> float:
+    """The share of the smaller box that lies inside the other."""
+    width = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
+    height = min(a[1] + a[3], b[1] + b[3]) - max(a[1], b[1])
+    if width <= 0 or height <= 0:
+        return 0.0
+    return width * height / min(a[2] * a[3], b[2] * b[3])
