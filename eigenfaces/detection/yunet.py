@@ -18,10 +18,10 @@ from eigenfaces.detection.results import (
     distinct_faces,
     main_face,
     mirrored,
-    overlap,
 )
 from eigenfaces.detection.warping import HALF_PIXEL, Grey, Placement, cut_out, middle, resized
 from eigenfaces.errors import DetectorError
+from eigenfaces.io.boxes import overlap
 from eigenfaces.io.opencv_log import opencv_silenced
 
 MIN_SCORE = 0.75

@@ -8,6 +8,8 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from eigenfaces.io.boxes import PixelBox
+
 Status: TypeAlias = Literal["known", "unknown", "not_a_face"]
 PROBABLE_RATE = 0.1
 
@@ -61,7 +63,7 @@ class Match:
     name: str | None
     distance: float
     threshold: float
-    box: tuple[int, int, int, int]
+    box: PixelBox
     candidates: tuple[Candidate, ...]
     face: np.ndarray = field(repr=False, compare=False)
     stranger_rate: float | None = None

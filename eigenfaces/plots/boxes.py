@@ -15,12 +15,13 @@ from bidi import get_base_level
 from PIL import Image, ImageDraw, ImageFont, features
 
 from eigenfaces.io.atomic import MARK
+from eigenfaces.io.boxes import PixelBox
 from eigenfaces.io.encoding import encode
 from eigenfaces.io.images import read_colour
 from eigenfaces.plots.colours import BLUE, ORANGE, PURPLE
 from eigenfaces.plots.files import AnyPath, write_for_photo
 from eigenfaces.plots.lettering import rightwards, shorten, with_fonts
-from eigenfaces.plots.placing import Box, Size, anywhere, beside
+from eigenfaces.plots.placing import Size, anywhere, beside
 
 if TYPE_CHECKING:
     from eigenfaces.matching.results import Match
@@ -40,7 +41,7 @@ class Label(NamedTuple):
     other orange corners, both with their text on white.
     """
 
-    box: Box
+    box: PixelBox
     text: str
     known: bool
     probable: bool = False
@@ -98,14 +99,14 @@ def draw_boxes(image: Image.Image, labels: Sequence[Label]) -> Image.Image:
     return image
 
 
-def _arrange(labels: Sequence[Label], size: Size) -> list[tuple[Label, Image.Image, Box]]:
+def _arrange(labels: Sequence[Label], size: Size) -> list[tuple[Label, Image.Image, PixelBox]]:
     """Make and place the tags. In a crowd they all shrink, and then some move away.
 
     No tag covers another, since a face would show the wrong name. One with no room is left out.
     """
     for scale in _SCALES:
         arranged = []
-        spots: list[Box] = []
+        spots: list[PixelBox] = []
         for label in labels:
             others = [other.box for other in labels if other is not label]
             find = [beside, anywhere] if scale == _SCALES[-1] else [beside]
@@ -119,13 +120,13 @@ def _arrange(labels: Sequence[Label], size: Size) -> list[tuple[Label, Image.Ima
     return arranged
 
 
-def _clipped(box: Box, size: Size) -> Box:
+def _clipped(box: PixelBox, size: Size) -> PixelBox:
     x, y, width, height = map(round, box)
     left, top = max(x, 0), max(y, 0)
     return left, top, min(x + width, size[0]) - left, min(y + height, size[1]) - top
 
 
-def _text_size(box: Box, size: Size) -> int:
+def _text_size(box: PixelBox, size: Size) -> int:
     """Grows with the face, within what is readable when the whole photo fits a screen."""
     return max(round(min(box[2] / 6, max(size) / 20)), _least_text_size(size))
 
@@ -134,7 +135,7 @@ def _least_text_size(size: Size) -> int:
     return max(round(max(size) / 80), _SMALLEST_TEXT)
 
 
-def _stroke(box: Box, size: Size) -> int:
+def _stroke(box: PixelBox, size: Size) -> int:
     return max(round(_text_size(box, size) / 6), 2)
 
 
@@ -157,7 +158,7 @@ def _outline(draw: ImageDraw.ImageDraw, label: Label, line: int) -> None:
             draw.rectangle((left - edge, top - edge, right + edge, bottom + edge), fill=colour)
 
 
-def _tether(draw: ImageDraw.ImageDraw, label: Label, spot: Box, size: Size) -> None:
+def _tether(draw: ImageDraw.ImageDraw, label: Label, spot: PixelBox, size: Size) -> None:
     """Join a tag to its box, if it had to move away."""
     (x, y, width, height), (left, top, across, down) = label.box, spot
     if top > y + height or top + down < y:

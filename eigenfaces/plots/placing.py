@@ -4,15 +4,16 @@ import itertools
 from collections.abc import Iterator, Sequence
 from typing import TypeAlias
 
-Box: TypeAlias = tuple[int, int, int, int]  # x, y, width, height
+from eigenfaces.io.boxes import PixelBox
+
 Size: TypeAlias = tuple[int, int]  # width, height
 
 _ROWS_AWAY = 3  # how far from its face a label may go, to keep off the other faces
 
 
 def beside(
-    tag: Size, box: Box, photo: Size, faces: Sequence[Box], labels: Sequence[Box]
-) -> Box | None:
+    tag: Size, box: PixelBox, photo: Size, faces: Sequence[PixelBox], labels: Sequence[PixelBox]
+) -> PixelBox | None:
     """A place just under or over the box that covers no other face or label, if there is one."""
     taken = [*faces, *labels]
     clear = [spot for spot in _spots(tag, box, photo, 0) if _is_clear(spot, taken)]
@@ -21,8 +22,8 @@ def beside(
 
 
 def anywhere(
-    tag: Size, box: Box, photo: Size, faces: Sequence[Box], labels: Sequence[Box]
-) -> Box | None:
+    tag: Size, box: PixelBox, photo: Size, faces: Sequence[PixelBox], labels: Sequence[PixelBox]
+) -> PixelBox | None:
     """The nearest place that covers no label: off the other faces, or failing that on one."""
     inside = list(_spots(tag, box, photo, -1))
     rows = (_spots(tag, box, photo, row) for row in range(photo[1] // tag[1]))
@@ -32,7 +33,7 @@ def anywhere(
     return next(itertools.chain(clear, (spot for spot in others if _is_clear(spot, labels))), None)
 
 
-def _spots(tag: Size, box: Box, photo: Size, row: int) -> Iterator[Box]:
+def _spots(tag: Size, box: PixelBox, photo: Size, row: int) -> Iterator[PixelBox]:
     """The places so many labels' heights under and over a box, moved to lie within the photo."""
     (width, height), (x, y, box_width, box_height) = tag, box
     away = row * (height + 1)
@@ -42,7 +43,7 @@ def _spots(tag: Size, box: Box, photo: Size, row: int) -> Iterator[Box]:
             yield (*corner, width, height)
 
 
-def _is_clear(spot: Box, taken: Sequence[Box]) -> bool:
+def _is_clear(spot: PixelBox, taken: Sequence[PixelBox]) -> bool:
     left, top, across, down = spot
     return not any(
         x < left + across and left < x + width and y < top + down and top < y + height

@@ -9,10 +9,10 @@ from pathlib import Path
 
 from eigenfaces.errors import InputError, notify
 from eigenfaces.io import formats
+from eigenfaces.io.boxes import Box
 from eigenfaces.io.collections.folders import Folder, report_left_out, scan
 from eigenfaces.io.collections.lists import read_list
 from eigenfaces.io.images import ImageSource, starts_as_image
-from eigenfaces.io.images.stored import Box
 from eigenfaces.io.labels import report_near_names
 from eigenfaces.io.names import clean_name, natural_key, printable
 

@@ -1,8 +1,8 @@
 """A photo as it lies in its file, before its EXIF orientation turns it upright."""
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
-Box: TypeAlias = tuple[float, float, float, float]  # x, y, width, height
+from eigenfaces.io.boxes import Box
 
 
 class StoredImage(NamedTuple):

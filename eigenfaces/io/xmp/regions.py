@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from eigenfaces.io.images.stored import Box
+from eigenfaces.io.boxes import Box
 from eigenfaces.io.names import clean_name
 from eigenfaces.io.xmp.packet import Packet, Struct
 
