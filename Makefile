@@ -8,6 +8,9 @@ PYTHON ?= python3
 INTERPRETER := bin/python
 endif
 
+# Many tests start a Python, and each would compile NumPy, SciPy and ourselves from source.
+unexport PYTHONDONTWRITEBYTECODE
+
 VENV := .venv
 RUN := "$(VENV)/$(INTERPRETER)"
 MODEL := models/eigenfaces.npz

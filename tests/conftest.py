@@ -1,12 +1,29 @@
-"""Keeps the tests off the network, and trains the models that many of them share."""
+"""Keeps the tests off the network, and makes the models and the browser that they share."""
 
+import io
 import os
+import shutil
 import socket
+from contextlib import closing
 
 import pytest
-from helpers import ORL, stop_for_lack_of_tool
+from helpers import ORL, scene, stop_for_lack_of_tool
 
 import eigenfaces
+
+QUIET_CHROMIUM = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker("once")
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -26,6 +43,28 @@ def each_detector(request):
     if request.param == "yunet" and not os.environ.get("EIGENFACES_YUNET"):
         stop_for_lack_of_tool("EIGENFACES_YUNET does not name YuNet's weights")
     return request.param
+
+
+@pytest.fixture(scope="module")  # Playwright's event loop must not outlive its tests
+def browser(tmp_path_factory):
+    """Chromium, whose camera shows two photos of s2 in turn, left of centre."""
+    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
+    if chromium is None:
+        stop_for_lack_of_tool("the browser tests need chromium on PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    frames = io.BytesIO()
+    for photo in (1, 3):
+        scene((2, photo, 2.2, 90, 110)).convert("RGB").save(frames, "JPEG", quality=95)
+    video = tmp_path_factory.mktemp("camera") / "s2.mjpeg"
+    video.write_bytes(frames.getvalue())
+    camera = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={video}"]
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        launch = {"args": QUIET_CHROMIUM + camera, "chromium_sandbox": not is_root}
+        with closing(playwright.chromium.launch(executable_path=chromium, **launch)) as browser:
+            yield browser
 
 
 @pytest.fixture(scope="session")

@@ -6,14 +6,14 @@ import re
 import subprocess
 import sys
 
+import nbclient
+import nbformat
 import pytest
 from helpers import ROOT
 
 import eigenfaces
 
-nbclient = pytest.importorskip("nbclient")
-nbformat = pytest.importorskip("nbformat")
-pytest.importorskip("ipykernel")
+pytestmark = pytest.mark.once
 
 NOTEBOOK = ROOT / "notebooks" / "face_recognition_from_scratch.ipynb"
 SOLUTIONS = NOTEBOOK.with_name("solutions.py")

@@ -1,11 +1,8 @@
 """A model of twenty people, a clip of two of them, and a stand-in camera."""
 
-import time
-
-import cv2
-import numpy as np
 import pytest
 from video.films import NAMES, film, shot
+from video.servers import plug_in_camera
 
 import eigenfaces
 
@@ -31,35 +28,4 @@ def clip(tmp_path):
 
 @pytest.fixture(autouse=True)
 def camera(monkeypatch):
-    """Leaves OpenCV with no video files, like a build without FFmpeg, and stands in for cameras.
-
-    Each item is a picture for the camera to give, or an exception for it to raise.
-    """
-    items = []
-
-    class Camera:
-        def __init__(self, number):
-            assert isinstance(number, int)
-
-        def isOpened(self):
-            return bool(items)
-
-        def get(self, _):
-            return 0
-
-        def set(self, *_):
-            return False
-
-        def read(self):
-            time.sleep(0.08)
-            item = items.pop(0) if items else None
-            if item is KeyboardInterrupt:
-                raise item
-            return (False, None) if item is None else (True, np.array(item.convert("RGB")))
-
-        def release(self):
-            items[:] = ["released"]
-
-    monkeypatch.setattr(cv2, "VideoCapture", Camera)
-    monkeypatch.delattr(cv2, "VideoWriter")
-    return items
+    return plug_in_camera(monkeypatch)

@@ -1,4 +1,4 @@
-"""Stand-ins for a door camera, on the loopback interface."""
+"""Stand-ins for a webcam, and for a door camera on the loopback interface."""
 
 import socket
 import subprocess
@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import av
+import cv2
 import numpy as np
 from video.films import FPS, SIZE
 
@@ -24,6 +25,41 @@ authInternalUsers:
 paths:
   door:
 """
+
+
+def plug_in_camera(monkeypatch):
+    """Leaves OpenCV with no video files, like a build without FFmpeg, and stands in for cameras.
+
+    Each item is a picture for the camera to give, or an exception for it to raise.
+    """
+    items = []
+
+    class Camera:
+        def __init__(self, number):
+            assert isinstance(number, int)
+
+        def isOpened(self):
+            return bool(items)
+
+        def get(self, _):
+            return 0
+
+        def set(self, *_):
+            return False
+
+        def read(self):
+            time.sleep(0.08)
+            item = items.pop(0) if items else None
+            if item is KeyboardInterrupt:
+                raise item
+            return (False, None) if item is None else (True, np.array(item.convert("RGB")))
+
+        def release(self):
+            items[:] = ["released"]
+
+    monkeypatch.setattr(cv2, "VideoCapture", Camera)
+    monkeypatch.delattr(cv2, "VideoWriter")
+    return items
 
 
 class RtspCamera:

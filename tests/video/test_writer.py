@@ -1,7 +1,6 @@
 """The annotated copy: its boxes, times and sound, and the files that it must not harm."""
 
 import os
-import shutil
 import subprocess
 import sys
 from contextlib import closing
@@ -10,7 +9,6 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from helpers import stop_for_lack_of_tool
 from video.films import STRANGER, film, heard, noise, shot, shown, turned
 
 from eigenfaces import InputError
@@ -79,13 +77,7 @@ def test_odd_sides_become_even(tmp_path):
     assert shown(copy(video, tmp_path / "out.mp4"))[1][1].shape == (46, 62, 3)
 
 
-def test_an_mp4_plays_in_a_browser_with_its_length_and_sound(tmp_path):
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
-        stop_for_lack_of_tool("the browser tests need chromium on PATH")
-    from playwright.sync_api import sync_playwright
-    from web.conftest import QUIET_CHROMIUM
-
+def test_an_mp4_plays_in_a_browser_with_its_length_and_sound(browser, tmp_path):
     video = film(tmp_path / "v.webm", noise(8), 25, times=UNEVEN, tone=[(0, 2)], live="1")
     output = copy(video, tmp_path / "out.mp4")
     (tmp_path / "page.html").write_text('<video src="out.mp4" muted></video>')
@@ -95,9 +87,7 @@ def test_an_mp4_plays_in_a_browser_with_its_length_and_sound(tmp_path):
         await new Promise((done, fail) => { video.onended = done; video.onerror = fail; });
         return [video.duration, video.videoWidth, video.webkitAudioDecodedByteCount > 0];
     }"""
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=QUIET_CHROMIUM)
-        page = browser.new_page()
+    with browser.new_page() as page:
         page.goto((tmp_path / "page.html").as_uri())
         assert page.locator("video").evaluate(play) == [pytest.approx(2.08, abs=0.03), 64, True]
     assert output.read_bytes().index(b"moov") < output.read_bytes().index(b"mdat")

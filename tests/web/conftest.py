@@ -1,9 +1,6 @@
 """A small model, and three ways to reach its page: in process, over loopback, and in Chromium."""
 
-import io
-import os
 import re
-import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -11,7 +8,7 @@ from contextlib import closing
 from urllib.parse import urlsplit
 
 import pytest
-from helpers import copy_orl, orl_path, scene, stop_for_lack_of_tool
+from helpers import copy_orl, orl_path
 
 import eigenfaces
 from eigenfaces.web.app import create_app
@@ -19,14 +16,6 @@ from eigenfaces.web.live_model import LiveModel
 from eigenfaces.web.workers import Workers
 
 LAPTOP = {"width": 1280, "height": 800}
-QUIET_CHROMIUM = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 
 @pytest.fixture(scope="session")
@@ -59,8 +48,8 @@ def client(model_path):
 class Server:
     """`eigenfaces serve`, which can be stopped and then started again on the same port."""
 
-    def __init__(self, folder):
-        self.path, self.log = folder / "my model.npz", folder / "server.log"
+    def __init__(self, folder, model="my model.npz"):
+        self.path, self.log = folder / model, folder / "server.log"
         self.process, self.port = None, 0
 
     def start(self):
@@ -87,7 +76,7 @@ class Server:
         return Counter(photo.name for photo in self.model().photos())
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def shared_server(tmp_path_factory):
     with closing(Server(tmp_path_factory.mktemp("served"))) as server:
         yield server
@@ -99,28 +88,6 @@ def server(shared_server, twelve_people):
     twelve_people.save(shared_server.path)
     shared_server.start()
     return shared_server
-
-
-@pytest.fixture(scope="module")  # Playwright's event loop must not outlive its tests
-def browser(tmp_path_factory):
-    """Chromium, whose camera shows two photos of s2 in turn, left of centre."""
-    chromium = next(filter(None, map(shutil.which, ["chromium", "chromium-browser"])), None)
-    if chromium is None:
-        stop_for_lack_of_tool("the browser tests need chromium on PATH")
-    from playwright.sync_api import expect, sync_playwright
-
-    frames = io.BytesIO()
-    for photo in (1, 3):
-        scene((2, photo, 2.2, 90, 110)).convert("RGB").save(frames, "JPEG", quality=95)
-    video = tmp_path_factory.mktemp("camera") / "s2.mjpeg"
-    video.write_bytes(frames.getvalue())
-    camera = ["--use-fake-device-for-media-stream", f"--use-file-for-fake-video-capture={video}"]
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        launch = {"args": QUIET_CHROMIUM + camera, "chromium_sandbox": not is_root}
-        with closing(playwright.chromium.launch(executable_path=chromium, **launch)) as browser:
-            yield browser
 
 
 @pytest.fixture
