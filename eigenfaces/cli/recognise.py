@@ -4,9 +4,9 @@ import re
 import signal
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import fields
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -19,7 +19,7 @@ from eigenfaces.runtime.wording import count, distance
 if TYPE_CHECKING:
     from eigenfaces.matching.results import Match
     from eigenfaces.model.batch import Recognised
-    from eigenfaces.model.recognizer import Recognizer
+    from eigenfaces.plots.answers import AnswerPictures
     from eigenfaces.video import Event, Viewing
 
 _INTERRUPTED = 130  # what shells report for Ctrl-C
@@ -58,22 +58,19 @@ _INTERRUPTED = 130  # what shells report for Ctrl-C
 def recognize(
     photos: tuple[Path, ...],
     model_path: Path,
-    top: int,
-    threshold: float | None,
-    far: float | None,
-    detector: str,
-    thorough: bool,
     annotate: Path | None,
     explain: Path | None,
     replace: bool,
     as_json: bool,
     as_csv: bool,
+    **settings: Any,
 ) -> None:
     """Say who is in each photo."""
     options.at_most_one(json=as_json, csv=as_csv)
-    options.at_most_one(threshold=threshold is not None, far=far)
+    options.at_most_one(threshold=settings["threshold"], far=settings["far"])
     from eigenfaces.io.collections import Photo
     from eigenfaces.model.batch import answer_as_dict, recognize_all
+    from eigenfaces.plots.answers import AnswerPictures
     from eigenfaces.runtime.threads import one_blas_thread
 
     model = eigenfaces.load(model_path)
@@ -81,23 +78,14 @@ def recognize(
     if not model.names:
         console.notice(f"nobody is enrolled in {model_path}; add someone with `eigenfaces enroll`")
     failures: list[object] = []
-    draw = _Drawer(model, model_path, annotate, explain, replace)
+    pictures = AnswerPictures(model, model_path, annotate, explain, replace)
 
     def results() -> Iterator["Recognised"]:
         with console.progress_bar() as progress:
             for found, matches in recognize_all(
-                model,
-                heap,
-                top=top,
-                threshold=threshold,
-                far=far,
-                detector=detector,
-                thorough=thorough,
-                quiet=True,
-                progress=progress,
-                task="Recognising",
+                model, heap, quiet=True, progress=progress, task="Recognising", **settings
             ):
-                if problem := found.error or draw(found.photo.path, matches):
+                if problem := found.error or _draw(pictures, found.photo.path, matches):
                     console.error(problem)
                     failures.append(problem)
                 if found.tried and (as_json or as_csv):
@@ -109,48 +97,23 @@ def recognize(
             for found, matches in results():
                 console.print_json(answer_as_dict(found, matches))
         elif as_csv:
-            _print_matches_csv(results(), min(top, len(model.names)))
+            _print_matches_csv(results(), min(settings["top"], len(model.names)))
         else:
             _print_matches(results())
     if failures:
         raise SystemExit(1)
 
 
-@dataclass
-class _Drawer:
-    """Writes the pictures that were asked for, and returns what went wrong, if anything did."""
-
-    model: "Recognizer"
-    model_path: Path
-    annotate: Path | None
-    explain: Path | None
-    replace: bool
-    _stems: set[str] = field(default_factory=set)
-
-    def __call__(self, photo: Path, matches: "list[Match]") -> str | None:
-        if not (self.annotate or self.explain):
-            return None
-        from eigenfaces import plots
-        from eigenfaces.model.figure_folder import is_beside
-        from eigenfaces.plots.files import name_stem
-
-        stem = name_stem(photo).casefold()
-        replace = self.replace and stem not in self._stems  # never a picture of this same run
-        self._stems.add(stem)
-        answer, written = (photo, matches), []
-        try:
-            if self.annotate:
-                written.append(plots.save_annotated(*answer, self.annotate, replace=replace))
-            if self.explain:
-                like = self.model_path if is_beside(self.explain, self.model_path) else None
-                written += plots.save_explanations(
-                    self.model, *answer, self.explain, replace=replace, like=like
-                )
-        except EigenfacesError as error:
-            return str(error)
-        for path in written:
+def _draw(
+    pictures: "AnswerPictures", photo: Path, matches: "list[Match]"
+) -> EigenfacesError | None:
+    """A picture that cannot be written must not cost the answer, so its error is returned."""
+    try:
+        for path in pictures.save(photo, matches):
             console.notice(f"wrote {path}")
-        return None
+    except EigenfacesError as error:
+        return error
+    return None
 
 
 def _print_matches(results: Iterable["Recognised"]) -> None:
@@ -212,18 +175,12 @@ def _print_matches_csv(results: Iterable["Recognised"], top: int) -> None:
 @options.detector
 @options.as_json
 def verify(
-    first: Path,
-    second: Path,
-    model_path: Path | None,
-    threshold: float | None,
-    far: float | None,
-    detector: str,
-    as_json: bool,
+    first: Path, second: Path, model_path: Path | None, as_json: bool, **settings: Any
 ) -> None:
     """Say whether two photos show the same person. It needs no model."""
-    options.at_most_one(threshold=threshold is not None, far=far)
+    options.at_most_one(threshold=settings["threshold"], far=settings["far"])
     model = eigenfaces.load(model_path) if model_path else eigenfaces.empty_model()
-    answer = model.verify(first, second, threshold=threshold, far=far, detector=detector)
+    answer = model.verify(first, second, **settings)
     if as_json:
         console.print_json(answer.to_dict())
         return
@@ -270,15 +227,10 @@ def watch(
     source: str,
     model_path: Path,
     output: Path | None,
-    replace: bool,
     events: bool,
-    snapshots: Path | None,
-    min_face: int,
-    threshold: float | None,
-    far: float | None,
-    detector: str,
     as_json: bool,
     as_csv: bool,
+    **settings: Any,
 ) -> None:
     """Say who appears in a video, and when.
 
@@ -287,14 +239,11 @@ def watch(
     """
     options.at_most_one(json=as_json, csv=as_csv)
     options.at_most_one(events=events, csv=as_csv)
-    options.at_most_one(threshold=threshold is not None, far=far)
-    from dataclasses import fields
-
+    options.at_most_one(threshold=settings["threshold"], far=settings["far"])
     from eigenfaces import video
-    from eigenfaces.model.api import load
     from eigenfaces.video.stream import is_stream
 
-    model, camera = load(model_path), bool(re.fullmatch("[0-9]{1,9}", source))
+    model, camera = eigenfaces.load(model_path), bool(re.fullmatch("[0-9]{1,9}", source))
     live = camera or is_stream(source)
     bar = nullcontext(silent) if live or events else console.progress_bar()
     with _stopping_on_sigterm(), bar as progress:
@@ -302,15 +251,10 @@ def watch(
             model,
             int(source) if camera else source,
             output=output,
-            replace=replace,
-            snapshots=snapshots,
-            min_face=min_face,
-            threshold=threshold,
-            far=far,
-            detector=detector,
             on_frame=_say_watching if live else None,
             on_event=_print_event if events else _announce if live else None,
             progress=progress,
+            **settings,
         )
     if as_json:
         console.print_json(viewing.to_dict())
