@@ -1,8 +1,8 @@
 from .comparison import Comparison, compare
 from .embedding import Embedding, embed
+from .identification import evaluate, evaluate_distances, evaluate_model
 from .metrics import det_curve
 from .pairs import PairEvaluation, evaluate_pairs
-from .protocols import evaluate, evaluate_distances, evaluate_model
 from .results import Evaluation
 
 __all__ = [

@@ -13,18 +13,17 @@ from numpy.typing import ArrayLike
 
 from eigenfaces.errors import InputError, collecting_notices, notify
 from eigenfaces.evaluation import leaks
-from eigenfaces.evaluation.classifiers import OwnRecipe, is_classifier
+from eigenfaces.evaluation.attempts import index_in
 from eigenfaces.evaluation.features import Features, Samples
+from eigenfaces.evaluation.methods import Classifier, classifier_options, is_classifier
 from eigenfaces.evaluation.records import (
     Result,
     alignment_of,
     alignment_options,
     describe_alignment,
-    in_column_order,
     model_options,
 )
-from eigenfaces.evaluation.runs import index_in
-from eigenfaces.evaluation.sources import aligner_like, load_samples
+from eigenfaces.evaluation.sources import aligned, aligner_like, load_samples
 from eigenfaces.evaluation.splits import MOST_SPLITS, Protocol
 from eigenfaces.faces.loading import Source
 from eigenfaces.faces.matrix import Faces
@@ -42,7 +41,7 @@ if TYPE_CHECKING:
 
 _Value = TypeVar("_Value")
 _OneOrMore: TypeAlias = _Value | Iterable[_Value]
-_Method: TypeAlias = Settings | OwnRecipe
+_Method: TypeAlias = Settings | tuple[Any, str]  # or a classifier, with its `normalize`
 _MOST_FACES = 10_000  # whose Gram matrix takes 800 MB
 _PER_PERSON = 5
 
@@ -162,8 +161,10 @@ def compare(
                 Settings("lda").changed(**{option: value})
 
     load_options |= {"as_features": any(map(is_classifier, recipes)), "progress": progress}
-    enrolled, unaligned_probes, _ = load_samples(source, probes, None, probe_labels, **load_options)
-    sweep = _Sweep(enrolled, unaligned_probes(partial(aligner_like, enrolled)), progress)
+    enrolled, given, _ = load_samples(source, probes, None, probe_labels, **load_options)
+    detector = load_options.get("detector", "auto")
+    given = aligned(given, partial(aligner_like, enrolled), detector, progress)
+    sweep = _Sweep(enrolled, given, progress)
     methods = list(sweep.methods(recipes, choices))
     splits = [sweep.run(methods, each, named=len(protocols) > 1) for each in protocols]
     if not sweep.results:
@@ -210,7 +211,8 @@ class _Sweep:
     """
 
     def __init__(self, enrolled: Samples, given: Any, progress: Progress) -> None:
-        self.faces, self.n_given = enrolled.joined(given), len(given) + len(given.skipped)
+        self.faces = enrolled.joined(given)
+        self.n_given = len(given) + sum(1 for each in given.skipped if each.name)
         if len(self.faces) > _MOST_FACES:
             raise InputError(
                 f"a comparison takes {_MOST_FACES:,} faces at most, not {len(self.faces):,}; "
@@ -236,7 +238,7 @@ class _Sweep:
         from_photos = isinstance(self._enrolled, Faces) and self._enrolled.from_photos
         for recipe in recipes:
             if is_classifier(recipe):
-                yield from (OwnRecipe(recipe, each) for each in choices["normalize"])
+                yield from ((recipe, each) for each in choices["normalize"])
                 continue
             recipe = recipe or (FOR_PHOTOS if from_photos else FOR_CROPS)
             for values in product(*choices.values()):
@@ -281,7 +283,7 @@ class _Sweep:
             self.rates.append(rates := counts / np.asarray(self.n_given or tested.sum(axis=1)))
             deviation = float(rates.std(ddof=1)) if protocol.is_random and counts[1:] else None
             figures = {"rank1": float(rates.mean()), "rank1_sd": deviation, "per_person": size}
-            self.results.append(in_column_order(_options(methods[row]) | figures))
+            self.results.append(_options(methods[row]) | figures)
         return trained
 
     def describe(self, protocol: Protocol) -> str:
@@ -301,7 +303,7 @@ class _Sweep:
 
     def _check(self, method: _Method, chosen: np.ndarray) -> None:
         """Refuse a recipe that does not suit this gallery, and warn of settings with no effect."""
-        if isinstance(method, OwnRecipe):
+        if not isinstance(method, Settings):
             return
         shipped, n_trained = recipe_named(method.recipe).shipped, int(chosen.sum())
         if isinstance(self.faces, Features) and (shipped or method.normalize != "none"):
@@ -321,8 +323,10 @@ class _Sweep:
             )
 
     def _nearest(self, method: _Method, chosen: np.ndarray, asked: np.ndarray) -> np.ndarray:
-        if isinstance(method, OwnRecipe):
-            return method.fit(self.faces.select(chosen)).predict(self.faces.select(asked))
+        if not isinstance(method, Settings):
+            estimator, normalize = method
+            fitted = Classifier(estimator, self.faces.select(chosen), normalize)
+            return fitted.predict(self.faces.select(asked))
         probes, variances = self._learner.fit(chosen, method)
         matcher, weights = recipe_named(method.recipe).matcher, probes.weights
         gallery = matcher(weights[:, chosen], self._people[chosen], method.metric, variances)
@@ -330,5 +334,5 @@ class _Sweep:
 
 
 def _options(method: _Method) -> dict[str, Any]:
-    options = method.options if isinstance(method, OwnRecipe) else model_options(method)
+    options = model_options(method) if isinstance(method, Settings) else classifier_options(*method)
     return {key: value for key, value in options.items() if key != "far"}

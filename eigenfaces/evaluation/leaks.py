@@ -5,8 +5,8 @@ from functools import partial
 
 import numpy as np
 
+from eigenfaces.evaluation.attempts import Attempts
 from eigenfaces.evaluation.features import Samples
-from eigenfaces.evaluation.runs import Run
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.wording import some_of
@@ -74,10 +74,10 @@ def untested_people(everyone: Sequence[str], tested: Collection[str]) -> Iterato
         )
 
 
-def tied_scores(runs: Sequence[Run]) -> Iterator[str]:
+def tied_scores(attempts: Attempts) -> Iterator[str]:
     """A method that, like k-NN, gives most people one and the same score."""
-    block = next(runs[0].impostors(), np.empty(0))
-    if len(block) > len(runs[0].mated) and 2 * np.sum(block == block.max()) > len(block):
+    block = next(attempts.impostors(), np.empty(0))
+    if len(block) > len(attempts.probes_in(1)) and 2 * np.sum(block == block.max()) > len(block):
         yield (
             "the method gives most people the same score, so only rank-1 says much; for the other "
             "figures, evaluate its distances"

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -13,17 +14,18 @@ from eigenfaces.errors import InputError, collecting_notices, notify
 from eigenfaces.evaluation import leaks, metrics
 from eigenfaces.evaluation.pair_lists import Pair, read_pairs
 from eigenfaces.evaluation.records import (
-    Scored,
+    Result,
     alignment_options,
     describe_alignment,
     model_options,
+    write_scores,
 )
 from eigenfaces.evaluation.splits import MOST_SPLITS, deal
 from eigenfaces.faces.loading import face_matrix
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.faces.survey import aligner_for
 from eigenfaces.io.collections import Photo
-from eigenfaces.matching.results import Verification, finite_or_none
+from eigenfaces.matching.results import finite_or_none
 from eigenfaces.model.api import empty_model, train
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.recipes.recipe import Settings
@@ -32,6 +34,20 @@ from eigenfaces.runtime.progress import Progress, silent
 
 _FOLDS = 10
 _BATCH = 400  # pairs
+_COLUMNS = np.dtype(
+    [
+        ("first", object),
+        ("second", object),
+        ("same", int),
+        ("fold", int),  # from 1
+        ("distance", float),  # without two faces, the infinity that is wrong at any threshold
+        ("fold_threshold", float),
+        ("right", int),
+        ("threshold", float),  # this and the rest are what `verify` says
+        ("right_at_threshold", int),
+        ("stranger_rate", float),
+    ]
+)
 _PLAIN = (
     *("pairs", "accuracy", "accuracy_se", "auc", "eer", "accuracy_at_threshold"),
     *("fmr_at_threshold", "fnmr_at_threshold", "unscored", "recipe", "folds"),
@@ -39,7 +55,7 @@ _PLAIN = (
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class PairEvaluation(Scored):
+class PairEvaluation(Result):
     """How verification did. Rates are fractions, or None without the pairs to measure them.
 
     Attributes
@@ -76,34 +92,39 @@ class PairEvaluation(Scored):
     folds: int
     per_fold: tuple[dict[str, Any], ...] = field(repr=False)
     det: metrics.ErrorCurve | None = field(repr=False)
-    _rows: Sequence[dict[str, Any]] = field(repr=False)
+    _table: np.ndarray = field(repr=False)
     _faces: Faces = field(repr=False)
 
     @property
     def scores(self) -> list[dict[str, Any]]:
         """A row for each pair, in the file's order."""
-        return self._stamped(self._rows)
+        rows = [dict(zip(_COLUMNS.names or (), row, strict=True)) for row in self._table.tolist()]
+        measures = "distance", "threshold", "stranger_rate"
+        return self._stamped([row | {x: finite_or_none(row[x]) for x in measures} for row in rows])
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as the command line prints them in JSON."""
         figures = {key: getattr(self, key) for key in _PLAIN}
         return figures | {"per_fold": list(map(dict, self.per_fold))} | super().to_dict()
 
+    def save_scores(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
+        """Write `scores` as CSV. Only `replace` overwrites a file that is not ours."""
+        write_scores(path, self.scores, replace=replace)
+
     def save_report(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
         """Write one self-contained HTML page. Only `replace` overwrites a file that is not ours."""
         from eigenfaces.evaluation.report import write_report
 
-        scored = [row for row in self._rows if row["distance"] is not None]
-        scored.sort(key=lambda row: -abs(row["distance"] - row["fold_threshold"]))
-        limits = [math.inf if row["threshold"] is None else row["threshold"] for row in scored]
+        scored = self._table[np.isfinite(self._table["distance"])]
+        margins = np.abs(scored["distance"] - scored["fold_threshold"])
         write_report(
             path,
             "pairs.html",
             self.to_dict(),
             replace=replace,
             det=self.det,
-            scored=scored,
-            threshold=float(np.median(limits or [math.inf])),
+            scored=scored[np.argsort(-margins, kind="stable")],
+            threshold=float(np.median(scored["threshold"])) if len(scored) else math.inf,
             faces=dict(zip(map(str, self._faces.paths), self._faces.images, strict=True)),
         )
 
@@ -147,40 +168,38 @@ def evaluate_pairs(
     settings = replace(settings, far=settings.far if far is None else far)
 
     listed = read_pairs(pairs, folder)
+    same, parts = np.array([pair.same for pair in listed]), np.array([pair.fold for pair in listed])
     dealt = listed[-1].fold == 0
     if dealt:
-        parts = deal(np.array([pair.same for pair in listed]), folds or _FOLDS, seed).tolist()
-        listed = [replace(pair, fold=fold) for pair, fold in zip(listed, parts, strict=True)]
+        parts = deal(same, folds or _FOLDS, seed)
     elif folds is not None:
         notify(f"{pairs} has folds of its own, and they were used")
     faces = _align(listed, model, shape, detector, progress)
 
-    rows: dict[int, dict[str, Any]] = {}
-    answers = _verify(model, listed, faces, far, progress) if model else {}
-    for fold in range(max(pair.fold for pair in listed) + 1):
-        tested = {at: pair for at, pair in enumerate(listed) if pair.fold == fold}
+    table = np.empty(len(listed), _COLUMNS)
+    answers = _verify(model, listed, faces, far, progress) if model else table
+    for fold in range(parts.max() + 1):
+        tested = parts == fold
         if not model:
-            own = _fit_without(tested.values(), faces, recipe=recipe, **train_options)
+            own = _fit_without(compress(listed, tested), faces, recipe=recipe, **train_options)
             answers = _verify(own, listed, faces, far, progress)
-        others = [pair for pair in listed if pair.fold != fold]
-        measured = {pair: answer.distance for pair, answer in answers.items()}
-        distances = np.array([_distance(pair.same, measured.get(pair)) for pair in others])
-        threshold = metrics.best_threshold(distances, np.array([pair.same for pair in others]))
-        rows |= {at: _row(pair, answers.get(pair), threshold) for at, pair in tested.items()}
+        threshold = metrics.best_threshold(answers["distance"][~tested], same[~tested])
+        table[tested] = answers[tested]
+        table["fold"][tested], table["fold_threshold"][tested] = fold + 1, threshold
+    table["right"] = (table["distance"] < table["fold_threshold"]) == same
 
     warnings = tuple(leaks.enrolled_pairs(model, faces)) if model else ()
     for warning in warnings:
         notify(warning)
-    in_order = [rows[at] for at in sorted(rows)]
     return PairEvaluation(
-        **_figures(in_order),
+        **_figures(table),
         recipe=settings.recipe,
         settings=model_options(settings) | alignment_options(faces.alignment),
         seed=seed if dealt else None,
         skipped=faces.skipped,
         warnings=warnings,
         alignment=describe_alignment(faces),
-        _rows=in_order,
+        _table=table,
         _faces=faces,
     )
 
@@ -235,61 +254,47 @@ def _fit_without(tested: Iterable[Pair], faces: Faces, **options: Any) -> Recogn
 
 def _verify(
     model: Recognizer, pairs: Sequence[Pair], faces: Faces, far: float | None, progress: Progress
-) -> dict[Pair, Verification]:
-    """What `verify` says of each pair whose photos both gave a face."""
+) -> np.ndarray:
+    """A table of what `verify` says of each pair. One that lacks a face is an error."""
+    table = np.zeros(len(pairs), _COLUMNS)
+    table[["first", "second", "same"]] = [(str(p.first), str(p.second), p.same) for p in pairs]
+    table["distance"] = np.where(table["same"], np.inf, -np.inf)
+    table["threshold"] = table["stranger_rate"] = np.nan
+    said = table[["distance", "threshold", "right_at_threshold", "stranger_rate"]]
     aligned = dict(zip(faces.paths, faces.aligned(), strict=True))
-    usable = [pair for pair in pairs if pair.first in aligned and pair.second in aligned]
-    answers: dict[Pair, Verification] = {}
+    usable = [at for at, pair in enumerate(pairs) if {pair.first, pair.second} <= aligned.keys()]
     for start in range(0, len(usable), _BATCH):
         batch = usable[start : start + _BATCH]
-        firsts, seconds = [aligned[p.first] for p in batch], [aligned[p.second] for p in batch]
-        answers |= dict(zip(batch, model.verify_aligned(firsts, seconds, far=far), strict=True))
+        firsts = [aligned[pairs[at].first] for at in batch]
+        seconds = [aligned[pairs[at].second] for at in batch]
+        for at, each in zip(batch, model.verify_aligned(firsts, seconds, far=far), strict=True):
+            right = each.same == pairs[at].same
+            said[at] = each.distance, each.threshold, right, each.stranger_rate
         progress("Verifying pairs", start + len(batch), len(usable))
-    return answers
+    return table
 
 
-def _distance(same: bool, measured: float | None) -> float:
-    """Without two faces, it is the distance that is wrong at any threshold."""
-    return measured if measured is not None else math.inf if same else -math.inf
-
-
-def _row(pair: Pair, answer: Verification | None, fold_threshold: float) -> dict[str, Any]:
-    said = answer.to_dict() if answer else {}
-    return {
-        "first": str(pair.first),
-        "second": str(pair.second),
-        "same": int(pair.same),
-        "fold": pair.fold + 1,
-        "distance": said.get("distance"),
-        "fold_threshold": fold_threshold,
-        "right": int((_distance(pair.same, said.get("distance")) < fold_threshold) == pair.same),
-        "threshold": said.get("threshold"),
-        "right_at_threshold": int(said.get("same") == pair.same),
-        "stranger_rate": said.get("stranger_rate"),
-    }
-
-
-def _figures(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
-    folds = np.array([row["fold"] for row in rows])
-    same, right, verified = (
-        np.array([row[key] for row in rows], bool)
-        for key in ("same", "right", "right_at_threshold")
-    )
+def _figures(table: np.ndarray) -> dict[str, Any]:
+    folds = [table[table["fold"] == fold] for fold in np.unique(table["fold"])]
     per_fold = tuple(
         {
-            "fold": fold,
-            "pairs": len(own := np.flatnonzero(folds == fold)),
-            "accuracy": float(right[own].mean()),
-            "threshold": finite_or_none(rows[int(own[0])]["fold_threshold"]),
-            "accuracy_at_threshold": float(verified[own].mean()),
+            "fold": number,
+            "pairs": len(rows),
+            "accuracy": float(rows["right"].mean()),
+            "threshold": finite_or_none(float(rows["fold_threshold"][0])),
+            "accuracy_at_threshold": float(rows["right_at_threshold"].mean()),
         }
-        for fold in range(1, folds.max() + 1)
+        for number, rows in enumerate(folds, start=1)
     )
     accuracies = np.array([each["accuracy"] for each in per_fold])
-    distances = np.array([_distance(row["same"], row["distance"]) for row in rows])
+    distances, same, verified = (
+        table["distance"],
+        table["same"] == 1,
+        table["right_at_threshold"] == 1,
+    )
     det = metrics.error_curve(distances[same], [distances[~same]])
     return {
-        "pairs": len(rows),
+        "pairs": len(table),
         "accuracy": float(accuracies.mean()),
         "accuracy_se": float(accuracies.std(ddof=1)) / math.sqrt(len(accuracies)),
         "auc": det and det.auc,
@@ -297,7 +302,7 @@ def _figures(rows: Sequence[dict[str, Any]]) -> dict[str, Any]:
         "accuracy_at_threshold": float(verified.mean()),
         "fmr_at_threshold": metrics.share(~verified[~same]),
         "fnmr_at_threshold": metrics.share(~verified[same]),
-        "unscored": sum(row["distance"] is None for row in rows),
+        "unscored": int(np.isinf(distances).sum()),
         "folds": len(per_fold),
         "per_fold": per_fold,
         "det": det,

@@ -1,7 +1,6 @@
 """What every result says of how it came about, and its raw scores as a file."""
 
 import os
-from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -34,7 +33,6 @@ CONFUSION = FileKind(
     suffixes=(".csv", *FIGURE.suffixes),
     error=InputError,
 )
-_LAST_COLUMNS = "discriminants", "normalize", "first", "probes"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -67,7 +65,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The result as the command line prints it in JSON."""
         return {
-            "settings": in_column_order(self.settings),
+            "settings": dict(self.settings),
             "seed": self.seed,
             "version": self.version,
             "skipped": [each.to_dict() for each in self.skipped],
@@ -78,27 +76,7 @@ class Result:
     def _stamped(self, rows: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """Rows that each say how they came about, so that tables of several runs can be joined."""
         stamp = self.settings | {"seed": self.seed, "version": self.version}
-        return [in_column_order({**row, **stamp, **row}) for row in rows]
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class Scored(Result, ABC):
-    """A result with a row for each attempt."""
-
-    @property
-    @abstractmethod
-    def scores(self) -> list[dict[str, Any]]:
-        """The raw numbers."""
-
-    def save_scores(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
-        """Write `scores` as CSV, atomically. Only `replace` overwrites a file that is not ours."""
-        rows = self.scores
-        write_csv(SCORES, path, [rows[0], *map(dict.values, rows)], replace=replace)
-
-
-def in_column_order(row: Mapping[str, Any]) -> dict[str, Any]:
-    """Later releases' keys go last, so that the others keep their places in a CSV file."""
-    return dict(sorted(row.items(), key=lambda cell: cell[0] in _LAST_COLUMNS))
+        return [{**row, **stamp, **row} for row in rows]
 
 
 def model_options(method: Settings | str) -> dict[str, Any]:
@@ -123,7 +101,7 @@ def alignment_of(samples: Samples) -> Alignment | None:
     return samples.alignment if isinstance(samples, Faces) else None
 
 
-def describe_alignment(*parts: Samples) -> str:
+def describe_alignment(*parts: Samples | None) -> str:
     """Whether faces were detected and aligned or used whole, which can move a figure by far."""
     if not (faces := [part for part in parts if isinstance(part, Faces)]):
         return "The numbers were used as given, with no detection or alignment."
@@ -137,6 +115,13 @@ def describe_alignment(*parts: Samples) -> str:
         f"Of {count(len(found), 'face')} at {size}, {sum(found):,} detected and aligned, "
         f"and {found.count(False):,} used whole."
     )
+
+
+def write_scores(
+    path: str | os.PathLike[str], rows: list[dict[str, Any]], *, replace: bool
+) -> None:
+    """Write rows of raw numbers under their keys."""
+    write_csv(SCORES, path, [rows[0], *map(dict.values, rows)], replace=replace)
 
 
 def write_csv(

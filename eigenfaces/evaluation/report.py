@@ -1,7 +1,6 @@
 """An evaluation as one HTML page, with its style, charts and faces inside it."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,8 @@ import numpy as np
 from PIL import Image
 
 from eigenfaces.errors import InputError
-from eigenfaces.evaluation import wording
-from eigenfaces.evaluation.runs import MOST_PICTURED, Attempt, Run, mistakes
+from eigenfaces.evaluation import metrics, wording
+from eigenfaces.evaluation.attempts import MOST_PICTURED, Attempts, least_thresholds, mistakes
 from eigenfaces.io.atomic import MARK, FileKind, starts_with
 from eigenfaces.io.encoding import data_url, encode
 from eigenfaces.io.names import printable
@@ -21,11 +20,7 @@ from eigenfaces.runtime.wording import count, distance
 
 REPORT = FileKind(
     "a report",
-    # Release 0.1.0 had no mark, but began every report alike.
-    starts_with(
-        rb'.*(<meta name="generator" content="%b">' % MARK.encode()
-        + rb"|img-src data:; style-src 'unsafe-inline'\">\s*<title>Evaluation: )"
-    ),
+    starts_with(rb'.*<meta name="generator" content="%b">' % MARK.encode()),
     suffixes=(".html", ".htm"),
     error=InputError,
 )
@@ -72,16 +67,15 @@ def confused(confusion: dict[str, dict[str, int]]) -> list[tuple[str, str, int]]
     return sorted((cell for cell in cells if cell[0] != cell[1]), key=lambda cell: -cell[2])
 
 
-def histograms(runs: Sequence[Run]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+def histograms(attempts: Attempts) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Bin edges, and the counts of each kind of distance that could be measured."""
-    genuine = [each.genuine for run in runs for each in run.mated]
-    non_mated = [each.least_threshold for run in runs for each in run.non_mated]
-    reached = [0, *genuine, *non_mated, *(run.threshold for run in runs)]
-    for block in (block[np.isfinite(block)] for run in runs for block in run.impostors()):
+    genuine, non_mated = attempts.probes["genuine"], least_thresholds(attempts.strangers.ravel())
+    reached = [0, *genuine, *non_mated, *(each.threshold for each in attempts.distances)]
+    for block in (block[np.isfinite(block)] for block in attempts.impostors()):
         reached += [block.min(initial=0), block.max(initial=0)]
     finite = list(filter(np.isfinite, reached))
     edges = np.histogram_bin_edges(1.02 * np.array(finite), _BINS)
-    impostor = (np.histogram(block, edges)[0] for run in runs for block in run.impostors())
+    impostor = (np.histogram(block, edges)[0] for block in attempts.impostors())
     return edges, {
         "Genuine": np.histogram(genuine, edges)[0],
         "Impostor": sum(impostor, np.zeros(_BINS, int)),
@@ -89,20 +83,20 @@ def histograms(runs: Sequence[Run]) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     }
 
 
-def rank1_by_axes(runs: Sequence[Run], n_probes: int) -> tuple[np.ndarray, np.ndarray]:
+def rank1_by_axes(attempts: Attempts) -> tuple[np.ndarray, np.ndarray]:
     """Some numbers of leading axes, and rank-1 with each. Along only one, most cosines tie."""
-    most = max(run.n_axes for run in runs)
+    most = max(each.n_axes for each in attempts.distances)
     counts = np.unique(np.geomspace(2, most, _AXIS_COUNTS).round().astype(int))
-    return counts, np.array([sum(run.right_with(n) for run in runs) for n in counts]) / n_probes
+    right = [sum(np.sum(metrics.ranks(*each) == 1) for each in attempts.blocks(n)) for n in counts]
+    return counts, np.array(right) / len(attempts.probes)
 
 
-def worst(runs: Sequence[Run], kind: str) -> list[Attempt]:
-    """The mistakes among the "probes" or "strangers", the gravest first, with each photo once."""
-    attempts = [each for run in runs for each in (run.mated if kind == "probes" else run.non_mated)]
-    photos = len(attempts) if kind == "probes" else len(runs[0].non_mated)  # each run meets all
-    firsts: dict[int, Attempt] = {}
-    for index in mistakes(attempts, kind):
-        firsts.setdefault(index % photos, attempts[index])
+def worst(rows: np.ndarray) -> list[np.void]:
+    """The mistakes among the probes or the strangers, the gravest first, with each photo once."""
+    n_photos, rows = rows.shape[-1], rows.ravel()
+    firsts: dict[int, np.void] = {}
+    for at in mistakes(rows):
+        firsts.setdefault(at % n_photos, rows[at])
     return list(firsts.values())
 
 

@@ -1,4 +1,4 @@
-"""The figures of an evaluation, summed from its runs."""
+"""The figures of an evaluation, counted from its table of attempts."""
 
 import os
 from collections import Counter
@@ -10,10 +10,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from eigenfaces.errors import notify
-from eigenfaces.evaluation import metrics
-from eigenfaces.evaluation.records import CONFUSION, CONFUSION_CORNER, Scored, write_csv
-from eigenfaces.evaluation.runs import Attempt, Run, index_in
-from eigenfaces.faces.matrix import Skipped
+from eigenfaces.evaluation import leaks, metrics
+from eigenfaces.evaluation.attempts import Attempts, index_in, least_thresholds
+from eigenfaces.evaluation.records import (
+    CONFUSION,
+    CONFUSION_CORNER,
+    Result,
+    write_csv,
+    write_scores,
+)
 from eigenfaces.matching.results import finite_or_none
 
 if TYPE_CHECKING:
@@ -28,7 +33,7 @@ _PLAIN = (
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
-class Evaluation(Scored):
+class Evaluation(Result):
     """How a method did. Rates are fractions, or None where they cannot be measured.
 
     Attributes
@@ -95,9 +100,7 @@ class Evaluation(Scored):
     det: metrics.ErrorCurve | None = field(repr=False)
     names: tuple[str, ...] = field(repr=False)
     confusion: dict[str, dict[str, int]] = field(repr=False)
-    _runs: Sequence[Run] = field(repr=False)
-    _faceless_probes: Sequence[Attempt] = field(repr=False)
-    _faceless_strangers: Sequence[Attempt] = field(repr=False)
+    _attempts: Attempts = field(repr=False)
 
     @property
     def confusion_matrix(self) -> np.ndarray:
@@ -110,12 +113,7 @@ class Evaluation(Scored):
     @property
     def scores(self) -> list[dict[str, Any]]:
         """A row for each probe, and for each stranger in each fold."""
-        rows = []
-        for number, run in enumerate(self._runs, start=1):
-            fold, strangers = self.folds and number, [*run.non_mated, *self._faceless_strangers]
-            rows += [each.to_row("probe", fold) for each in run.mated]
-            rows += [each.to_row("stranger", fold) for each in strangers]
-        return self._stamped(rows + [each.to_row("probe", None) for each in self._faceless_probes])
+        return self._stamped(self._attempts.to_rows())
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as the command line prints them in JSON."""
@@ -132,6 +130,10 @@ class Evaluation(Scored):
 
         return confusion_figure(self.names, *self._confusion_cells())
 
+    def save_scores(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
+        """Write `scores` as CSV. Only `replace` overwrites a file that is not ours."""
+        write_scores(path, self.scores, replace=replace)
+
     def save_confusion(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
         """Write the matrix as .csv, .png, .svg or .pdf. Only `replace` overwrites others."""
         if Path(path).suffix.lower() == ".csv":
@@ -147,7 +149,7 @@ class Evaluation(Scored):
         """Write one self-contained HTML page. Only `replace` overwrites a file that is not ours."""
         from eigenfaces.evaluation.report import write_report
 
-        evidence = {"result": self, "runs": self._runs}
+        evidence = {"result": self, "attempts": self._attempts}
         write_report(path, "identification.html", self.to_dict(), replace=replace, **evidence)
 
     def _confusion_cells(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -158,98 +160,76 @@ class Evaluation(Scored):
         return index_in(self.names, rows), index_in(self.names, columns), np.array(counts, int)
 
 
-def summarise(
-    runs: Sequence[Run],
-    faceless_probes: Sequence[Skipped] = (),
-    faceless_strangers: Sequence[Skipped] = (),
-    *,
-    warnings: Sequence[str],
-    **record: Any,
-) -> Evaluation:
+def summarise(attempts: Attempts, *, warnings: Sequence[str], **record: Any) -> Evaluation:
     """Count the figures, and issue the warnings. `record` is `model`, and a `Result`'s rest."""
+    warnings = [*warnings, *leaks.tied_scores(attempts)]
     for warning in warnings:
         notify(warning)
-    enrolled = dict.fromkeys(runs[0].names)
-    missed = [
-        Attempt(each.path, each.name, genuine=np.inf if each.name in enrolled else np.nan)
-        for each in faceless_probes
-    ]
-    # An unreadable stranger says nothing of the method, and is left out.
-    unnamed = [Attempt(each.path, each.name) for each in faceless_strangers if not each.unreadable]
-    mated = [*(each for run in runs for each in run.mated), *missed]
-    non_mated = [[*run.non_mated, *unnamed] for run in runs]
-    # Every fold meets the same strangers, so a photo's outcome is its mean over the folds.
-    by_run = list(map(_non_mated_outcomes, non_mated))
-    outcomes = _mated_outcomes(mated)
-    outcomes |= {key: np.mean([each[key] for each in by_run], axis=0) for key in by_run[0]}
-    people, strangers = (np.array([each.name for each in kind]) for kind in (mated, non_mated[0]))
+    probes, strangers = attempts.probes, attempts.strangers
+    mated, non_mated = _mated_outcomes(probes), _non_mated_outcomes(strangers)
     intervals = {
-        key: metrics.interval(outcomes[key], strangers if key in by_run[0] else people)
-        for key in ("rank1", "rank5", "named_right", "strangers_named")
+        key: metrics.interval(mated[key], probes["name"])
+        for key in ("rank1", "rank5", "named_right")
     }
-    per_fold = tuple(
-        {"fold": number, "probes": len(run.mated)}
-        | _rates(_mated_outcomes(run.mated) | of_strangers)
-        | {"threshold": finite_or_none(run.threshold)}
-        for number, (run, of_strangers) in enumerate(zip(runs, by_run, strict=True), start=1)
-        if len(runs) > 1
+    intervals["strangers_named"] = metrics.interval(
+        non_mated["strangers_named"], strangers[0]["name"]
     )
-    genuine = np.array([each.genuine for each in mated])
-    impostors = (block for run in runs for block in run.impostors())
-    det = metrics.error_curve(genuine[~np.isnan(genuine)], impostors)
-    identified = sum(map(_identified_at_fpir, (run.mated for run in runs), non_mated))
-    names = tuple(enrolled | dict.fromkeys(people.tolist()))
+    per_fold, identified = [], 0
+    for fold, distances in enumerate(attempts.distances, start=1):
+        own, met = attempts.probes_in(fold), strangers[fold - 1 : fold]
+        rates = _rates(_mated_outcomes(own) | _non_mated_outcomes(met))
+        threshold = finite_or_none(distances.threshold)
+        per_fold.append({"fold": fold, "probes": len(own), **rates, "threshold": threshold})
+        limit = metrics.threshold_at(least_thresholds(met[0]), _FPIR)
+        identified += int(np.sum((own["rank"] == 1) & (least_thresholds(own) < limit)))
+    genuine = probes["genuine"]
+    det = metrics.error_curve(genuine[~np.isnan(genuine)], attempts.impostors())
+    names = tuple(dict.fromkeys([*attempts.names, *probes["name"]]))
     confusion: dict[str, dict[str, int]] = {name: {} for name in names}
-    for (name, nearest), count in Counter((each.name, each.nearest) for each in mated).items():
+    for (name, nearest), count in Counter(probes[["name", "nearest"]].tolist()).items():
         if nearest is not None:
             confusion[name][nearest] = count
     return Evaluation(
-        probes=len(mated),
-        strangers=len(strangers),
-        **_rates(outcomes),
+        probes=len(probes),
+        strangers=len(strangers[0]),
+        **_rates(mated | non_mated),
         eer=det.eer if det else None,
-        dir_at_1pct=identified / len(mated) if len(strangers) else None,
+        dir_at_1pct=identified / len(probes) if strangers.size else None,
         intervals=intervals,
         recipe=record["settings"]["recipe"],
-        people=len(enrolled),
-        threshold=float(np.mean([run.threshold for run in runs])),
-        folds=len(per_fold) or None,
-        per_fold=per_fold,
-        cmc=metrics.cmc(np.array([each.rank for each in mated]), len(enrolled)),
+        people=len(attempts.names),
+        threshold=float(np.mean([each.threshold for each in attempts.distances])),
+        folds=len(per_fold) if per_fold[1:] else None,
+        per_fold=tuple(per_fold) if per_fold[1:] else (),
+        cmc=metrics.cmc(probes["rank"], len(attempts.names)),
         det=det,
         names=names,
         confusion=confusion,
         warnings=tuple(warnings),
         **record,
-        _runs=runs,
-        _faceless_probes=missed,
-        _faceless_strangers=unnamed,
+        _attempts=attempts,
     )
 
 
-def _mated_outcomes(probes: list[Attempt]) -> dict[str, np.ndarray]:
+def _mated_outcomes(probes: np.ndarray) -> dict[str, np.ndarray]:
+    name, named, probably = probes["name"], probes["named"], probes["probably"]
     return {
-        "rank1": np.array([each.rank <= 1 for each in probes]),
-        "rank5": np.array([each.rank <= 5 for each in probes]),
-        "named_right": np.array([each.named == each.name for each in probes]),
-        "named_wrong": np.array([each.named not in (None, each.name) for each in probes]),
-        "probably_right": np.array([each.probably == each.name for each in probes]),
-        "probably_wrong": np.array([each.probably not in (None, each.name) for each in probes]),
+        "rank1": probes["rank"] <= 1,
+        "rank5": probes["rank"] <= 5,
+        "named_right": named == name,
+        "named_wrong": named.astype(bool) & (named != name),
+        "probably_right": probably == name,
+        "probably_wrong": probably.astype(bool) & (probably != name),
     }
 
 
-def _non_mated_outcomes(strangers: list[Attempt]) -> dict[str, np.ndarray]:
+def _non_mated_outcomes(strangers: np.ndarray) -> dict[str, np.ndarray]:
+    """Every fold meets the same strangers, so a photo's outcome is its mean over the folds."""
     return {
-        "strangers_named": np.array([each.named is not None for each in strangers]),
-        "strangers_probably": np.array([each.probably is not None for each in strangers]),
+        "strangers_named": strangers["named"].astype(bool).mean(axis=0),
+        "strangers_probably": strangers["probably"].astype(bool).mean(axis=0),
     }
 
 
 def _rates(outcomes: dict[str, np.ndarray]) -> dict[str, Any]:
     return {key: metrics.share(hits) for key, hits in outcomes.items()}
-
-
-def _identified_at_fpir(mated: list[Attempt], non_mated: list[Attempt]) -> int:
-    """The numerator of the DIR: probes at rank 1, and within the threshold for that FPIR."""
-    limit = metrics.threshold_at(np.array([each.least_threshold for each in non_mated]), _FPIR)
-    return sum(each.rank == 1 and each.least_threshold < limit for each in mated)

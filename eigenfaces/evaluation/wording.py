@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Any
 
-from eigenfaces.recipes import RECIPES
 from eigenfaces.runtime.wording import count
 
 _BALANCE = "where false matches and false non-matches balance"
@@ -32,9 +31,7 @@ def protocol(figures: dict[str, Any]) -> str:
     if figures["strangers"]:
         tried += f" and {count(figures['strangers'], 'photo')} of strangers"
     how = f", by {figures['folds']}-fold cross-validation" if figures["folds"] else ""
-    method = (
-        f"The {figures['recipe']} recipe" if figures["recipe"] in RECIPES else figures["recipe"]
-    )
+    method = f"The {figures['recipe']} recipe" if _has_threshold(figures) else figures["recipe"]
     return f"{method} with {people} enrolled, tried on {tried}{how}. {figures['alignment']}"
 
 
@@ -90,10 +87,15 @@ def _identification_rows(figures: dict[str, Any]) -> list[tuple[str, str, str]]:
     return [
         ("rank1", "Rank-1", rank1),
         ("rank5", "Rank-5", rank5),
-        *(at_threshold if figures["recipe"] in RECIPES else []),  # other methods name everyone
+        *(at_threshold if _has_threshold(figures) else []),
         ("dir_at_1pct", "DIR at 1%", detected),
         ("eer", "Equal error rate", _BALANCE),
     ]
+
+
+def _has_threshold(figures: dict[str, Any]) -> bool:
+    """A recipe has one. A classifier, or a matrix of distances, names everyone."""
+    return figures["settings"]["far"] is not None
 
 
 def percent(rate: float) -> str:

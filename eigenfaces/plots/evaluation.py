@@ -62,7 +62,7 @@ def roc_chart(fmr: np.ndarray, fnmr: np.ndarray) -> bytes:
     return _svg(axes)
 
 
-def pair_distances_chart(distances: list[float], same: list[int], threshold: float) -> bytes:
+def pair_distances_chart(distances: np.ndarray, same: np.ndarray, threshold: float) -> bytes:
     """A histogram of the genuine pairs' distances, one of the impostors', and the threshold."""
     edges = np.histogram_bin_edges(list(filter(np.isfinite, [*distances, threshold])), 40)
     genuine = np.histogram(distances, edges, weights=same)[0]

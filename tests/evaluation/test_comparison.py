@@ -194,15 +194,3 @@ def test_discriminants_are_swept_where_there_are_any(faces):
         (9, expected[1]),
     ]
     assert result.figure().axes[0].get_xlabel() == "Discriminants"
-
-
-def test_the_tables_columns_keep_the_places_that_were_released(sweep):
-    released = "recipe metric variance components skip_components rank1 rank1_sd per_person "
-    released += "repeats leave_one_out size detector seed version"
-    assert list(sweep.table[0]) == [
-        *released.split(),
-        "discriminants",
-        "normalize",
-        "first",
-        "probes",
-    ]

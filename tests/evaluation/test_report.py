@@ -143,8 +143,7 @@ def test_only_our_own_page_is_overwritten(result, report, tmp_path):
         with pytest.raises(InputError, match=cause):
             result.save_report(path)
     assert notes.read_text() == "my notes"
-    # As release 0.1.0 wrote it.
-    earlier.write_bytes(report.read_bytes().replace(b'name="generator"', b""))
+    earlier.write_bytes(report.read_bytes()[:-9])
     result.save_report(earlier)
     assert earlier.read_bytes() == report.read_bytes()
 

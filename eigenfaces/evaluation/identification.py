@@ -1,32 +1,33 @@
 """Identification: on given probes, by cross-validation on one source, or from distances."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import nullcontext
-from functools import partial
-from typing import Any, TypeAlias
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenfaces.errors import InputError, collecting_notices
 from eigenfaces.evaluation import leaks
-from eigenfaces.evaluation.classifiers import Classifier, OwnRecipe, is_classifier
-from eigenfaces.evaluation.features import Samples
-from eigenfaces.evaluation.records import (
-    alignment_of,
-    alignment_options,
-    describe_alignment,
-    model_options,
+from eigenfaces.evaluation.attempts import (
+    Attempts,
+    answered,
+    faceless_probes,
+    faceless_strangers,
+    index_in,
 )
+from eigenfaces.evaluation.features import Samples
+from eigenfaces.evaluation.methods import Answers, Classifier, Method, Recognition, is_classifier
+from eigenfaces.evaluation.records import alignment_options, describe_alignment, model_options
 from eigenfaces.evaluation.results import Evaluation, summarise
-from eigenfaces.evaluation.runs import Run, index_in, run_classifier, run_distances, run_model
 from eigenfaces.evaluation.sources import (
-    Aligners,
-    aligner_like,
-    as_recognised,
+    Listed,
+    aligned,
     check_source,
+    list_probes,
     load_samples,
-    unaligned,
 )
 from eigenfaces.evaluation.splits import MOST_SPLITS, deal_photos
 from eigenfaces.faces.loading import Source
@@ -35,12 +36,12 @@ from eigenfaces.io.labels import as_names
 from eigenfaces.io.names import natural_key
 from eigenfaces.io.pixel_data import Labels
 from eigenfaces.model.api import train
+from eigenfaces.model.holdout import as_recognised
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 
-_Method: TypeAlias = Recognizer | Classifier
-_LOADING_OPTIONS = {"labels", "pixel_order", "shape", "detector"}
+_LOADING_OPTIONS = {"labels", "pixel_order", "shape", "detector", "from_tags"}
 
 
 def evaluate(
@@ -63,7 +64,8 @@ def evaluate(
         Who is enrolled. A classifier also takes features, in an array or a file, as they are.
     recipe : str, or a scikit-learn classifier or pipeline, optional
     probes : as `source`, optional
-        Other photos of the same people. Without them, the source is cross-validated.
+        Other photos of the same people. Without them, the source is cross-validated. With
+        `from_tags`, a folder of them that has face tags is named by those.
     strangers : as `source`, optional
         Non-mated probes: photos of people who are not enrolled. A folder may have any layout.
     probe_labels : path, str or sequence, optional
@@ -78,7 +80,7 @@ def evaluate(
     loading = {key: train_options.pop(key) for key in _LOADING_OPTIONS & set(train_options)}
     if own_method and (unused := set(train_options) - {"normalize"}):
         raise InputError(f"{min(unused)} is for recipes; set the classifier's own options")
-    faces, unaligned_probes, unaligned_strangers = load_samples(
+    faces, mated, non_mated = load_samples(
         source,
         probes,
         strangers,
@@ -87,56 +89,48 @@ def evaluate(
         progress=progress,
         **loading,
     )
+    detector = loading.get("detector", "auto")
 
-    def fit(enrolled: Any, progress: Progress) -> tuple[_Method, Aligners]:
+    def fit(enrolled: Any, progress: Progress) -> Method:
         if own_method:
-            return OwnRecipe(recipe, **train_options).fit(enrolled), partial(aligner_like, enrolled)
-        model = train(enrolled, recipe=recipe, progress=progress, **train_options)
-        return model, model.aligner
+            return Classifier(recipe, enrolled, **train_options)
+        return Recognition(train(enrolled, recipe=recipe, progress=progress, **train_options))
 
     if probes is not None:
-        method, aligners = fit(faces, progress)
-        tested = unaligned_probes(aligners), unaligned_strangers(aligners)
-        return _test(method, *tested, progress, faces.skipped)
+        return _test(fit(faces, progress), mated, non_mated, detector, progress, faces.skipped)
 
     parts = deal_photos(np.array(faces.labels), folds, seed)
-    n_folds, runs, skipped = int(parts.max(initial=-1)) + 1, [], faces.skipped
+    n_folds, skipped = int(parts.max(initial=-1)) + 1, faces.skipped
     if not n_folds or len(faces) < 3:
         raise InputError(
             "cross-validation needs three faces, two of them of one person; "
             "add photos, or give other photos as probes"
         )
+    trials = []
     for fold in range(n_folds):
-
-        def show(task: str, done: int, total: int, fold: int = fold) -> None:
-            progress(f"Fold {fold + 1} of {n_folds}: {task.lower()}", done, total)
-
+        show = _worded(progress, f"Fold {fold + 1} of {n_folds}: {{}}")
         with collecting_notices() if fold else nullcontext():  # later folds would repeat them
-            method, aligners = fit(faces.select(parts != fold), show)
-        if not fold:
-            non_mated = unaligned_strangers(aligners)
+            method = fit(faces.select(parts != fold), show)
+        others = non_mated = aligned(non_mated, method.aligner, detector, progress)
         held: Any = faces.select(parts == fold)
-        if isinstance(method, Recognizer) and faces is not source and held.alignment.from_crops:
-            held = as_recognised(held, method, loading.get("detector", "auto"))
+        if not own_method and faces is not source and held.alignment.from_crops:
+            held = as_recognised(held, method.model, detector)
         skipped += held.skipped
-        runs.append(_run(method, held, non_mated, show))
+        trials.append(_try(method, held, others, fold + 1, show))
 
     photos = Counter(faces.labels + [each.name for each in faces.skipped])
     return summarise(
-        runs,
-        [each for each in skipped if photos[each.name] > 1],
-        non_mated.skipped,
+        _tabulate(trials, [each for each in skipped if photos[each.name] > 1]),
         warnings=[
             *leaks.repeated_images(faces),
-            *leaks.enrolled_strangers(set(faces.labels), non_mated.labels),
-            *leaks.shared_images(faces, non_mated, "strangers"),
-            *leaks.tied_scores(runs),
+            *leaks.enrolled_strangers(set(faces.labels), others.labels),
+            *leaks.shared_images(faces, others, "strangers"),
         ],
         model=None,
-        settings=_settings(method),
+        settings=method.settings,
         seed=seed,
-        skipped=skipped + non_mated.skipped,
-        alignment=describe_alignment(faces, non_mated),
+        skipped=skipped + others.skipped,
+        alignment=describe_alignment(faces, others),
     )
 
 
@@ -152,9 +146,9 @@ def evaluate_model(
     if not model.names:
         raise InputError("the model has nobody enrolled to identify; enrol someone first")
     check_source("probes", probes)
-    mated = unaligned("probes", probes, detector, progress)
-    non_mated = unaligned("strangers", strangers, detector, progress)
-    return _test(model, mated(model.aligner), non_mated(model.aligner), progress, ())
+    mated = list_probes("probes", probes, model.alignment, progress)
+    non_mated = list_probes("strangers", strangers, model.alignment, progress)
+    return _test(Recognition(model), mated, non_mated, detector, progress, ())
 
 
 def evaluate_distances(
@@ -197,13 +191,22 @@ def evaluate_distances(
     if not mated.size:
         raise InputError("there are no probes; give at least one, and a gallery item of its person")
 
-    def to_people(matrix: np.ndarray) -> np.ndarray:
-        return np.column_stack([matrix[:, people == at].min(axis=1) for at in range(len(names))])
-
-    run = run_distances(names, labels, to_people(mated), to_people(non_mated))
+    mated, non_mated = (
+        np.column_stack([matrix[:, people == at].min(axis=1) for at in range(len(names))])
+        for matrix in (mated, non_mated)
+    )
+    is_own = np.arange(len(names)) == index_in(names, labels)[:, np.newaxis]
+    answers = Answers.closed_set(names, mated, np.lexsort((is_own, mated))[:, 0])  # a tie is a miss
+    others = Answers.closed_set(names, non_mated, non_mated.argmin(axis=1))
+    probe_paths = [Path(f"probe {at + 1}") for at in range(len(mated))]
+    paths = [Path(f"stranger {at + 1}") for at in range(len(non_mated))]
+    rows = [
+        answered("probe", 1, probe_paths, labels, answers),
+        answered("stranger", 1, paths, list(map(str, paths)), others),
+    ]
     return summarise(
-        [run],
-        warnings=[*leaks.unenrolled_probes(set(names), labels), *leaks.tied_scores([run])],
+        Attempts(np.concatenate(rows), [answers.distances]),
+        warnings=list(leaks.unenrolled_probes(set(names), labels)),
         model=None,
         settings=model_options("A matrix of distances") | alignment_options(None),
         seed=None,
@@ -213,42 +216,52 @@ def evaluate_distances(
 
 
 def _test(
-    method: _Method,
-    probes: Samples,
-    strangers: Samples,
+    method: Method,
+    mated: Listed,
+    non_mated: Listed,
+    detector: str,
     progress: Progress,
     not_enrolled: tuple[Skipped, ...],
 ) -> Evaluation:
-    run = _run(method, probes, strangers, progress)
-    enrolled = [method.faces] if isinstance(method, Classifier) or method.has_faces else []
-    names = set(run.names)
+    probes, strangers = (aligned(x, method.aligner, detector, progress) for x in (mated, non_mated))
+    attempts = _tabulate([_try(method, probes, strangers, 1, progress)], probes.skipped)
+    names = set(attempts.names)
     warnings = [
-        *leaks.unenrolled_probes(names, probes.labels + [each.name for each in probes.skipped]),
+        *leaks.unenrolled_probes(names, attempts.probes["name"].tolist()),
         *leaks.enrolled_strangers(names, strangers.labels),
     ]
-    for faces in enrolled:
-        warnings += leaks.shared_images(faces, probes, "probes")
-        warnings += leaks.shared_images(faces, strangers, "strangers")
+    if method.enrolled:
+        warnings += leaks.shared_images(method.enrolled, probes, "probes")
+        warnings += leaks.shared_images(method.enrolled, strangers, "strangers")
     return summarise(
-        [run],
-        probes.skipped,
-        strangers.skipped,
-        warnings=[*warnings, *leaks.tied_scores([run])],
-        model=method.estimator if isinstance(method, Classifier) else method,
-        settings=_settings(method),
+        attempts,
+        warnings=warnings,
+        model=method.model,
+        settings=method.settings,
         seed=None,
         skipped=not_enrolled + probes.skipped + strangers.skipped,
-        alignment=describe_alignment(*enrolled, probes, strangers),
+        alignment=describe_alignment(method.enrolled, probes, strangers),
     )
 
 
-def _run(method: _Method, probes: Any, strangers: Any, progress: Progress) -> Run:
-    if isinstance(method, Classifier):
-        return run_classifier(method, probes, strangers)
-    return run_model(method, probes, strangers, progress)
+def _try(
+    method: Method, probes: Samples, strangers: Samples, fold: int, progress: Progress
+) -> Attempts:
+    mated = method.answer(probes, _worded(progress, "{} probes"))
+    non_mated = method.answer(strangers, _worded(progress, "{} strangers"))
+    rows = [
+        answered("probe", fold, probes.paths, probes.labels, mated),
+        answered("stranger", fold, strangers.paths, strangers.labels, non_mated),
+        faceless_strangers(strangers.skipped, fold),
+    ]
+    return Attempts(np.concatenate(rows), [mated.distances])
 
 
-def _settings(method: _Method) -> dict[str, Any]:
-    if isinstance(method, Classifier):
-        return method.recipe.options | alignment_options(alignment_of(method.faces))
-    return model_options(method.settings) | alignment_options(method.alignment)
+def _tabulate(folds: Sequence[Attempts], faceless: Sequence[Skipped]) -> Attempts:
+    """The folds' attempts, and after them the probes that gave no face."""
+    tables = [*(fold.table for fold in folds), faceless_probes(faceless, folds[0].names)]
+    return Attempts(np.concatenate(tables), [fold.distances[0] for fold in folds])
+
+
+def _worded(progress: Progress, wording: str) -> Progress:
+    return lambda task, done, total: progress(wording.format(task).capitalize(), done, total)

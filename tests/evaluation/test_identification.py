@@ -12,7 +12,7 @@ from sklearn.metrics import pairwise_distances, roc_curve
 
 import eigenfaces
 from eigenfaces import Faces, InputError, Notice
-from eigenfaces.evaluation import evaluate, evaluate_model, protocols, report
+from eigenfaces.evaluation import evaluate, evaluate_model, identification, report
 
 
 def of(faces, people):
@@ -44,7 +44,7 @@ def trained_on(monkeypatch):
         seen.append(faces)
         return eigenfaces.train(faces, **options)
 
-    monkeypatch.setattr(protocols, "train", train)
+    monkeypatch.setattr(identification, "train", train)
     return seen
 
 
@@ -75,11 +75,11 @@ def test_figures_equal_those_from_scikit_learns_pca(orl_halves, metric, rank1):
     assert (result.probes, result.people, result.rank1) == (200, 40, rank1)
     assert result.rank5 == (distances.argsort()[:, :5] == truth).any(axis=1).mean()
     assert result.eer == pytest.approx(np.maximum(fmr, 1 - accepted).min(), abs=2e-4)
-    counts, rates = report.rank1_by_axes(result._runs, 200)
+    counts, rates = report.rank1_by_axes(result._attempts)
     expected = [np.mean(to_people(count).argmin(axis=1) == truth[:, 0]) for count in counts]
     assert rates == pytest.approx(expected, abs=0.006)
     assert (counts[0], counts[-1]) == (2, 71)
-    _, histograms = report.histograms(result._runs)
+    _, histograms = report.histograms(result._attempts)
     assert [each.sum() for each in histograms.values()] == [200, 200 * 39, 0]
     assert sum(times for *_, times in report.confused(result.confusion)) == round(200 * (1 - rank1))
 
