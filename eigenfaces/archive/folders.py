@@ -1,7 +1,6 @@
 """A folder of face pictures for each group, for people to rename and weed, and then train on."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -14,15 +13,11 @@ from eigenfaces.errors import ImageError, InputError
 from eigenfaces.faces.matrix import Skipped, notify_skipped
 from eigenfaces.io.atomic import FileKind, is_our_photo
 from eigenfaces.io.images import read_colour
-from eigenfaces.io.names import printable
+from eigenfaces.io.names import portable, printable
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.runtime.threads import streamed
 
 _FOLDER = FileKind("a folder of groups", error=InputError)
-# What some system refuses in a file's name, or what would hide the file from a scan.
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[. @#$]|[. ]$')
-_DEVICE = re.compile(r"(?i)(?=(con|prn|aux|nul|com\d|lpt\d)(\.|$))")
-_LONGEST_NAME = 200  # bytes, of the 255 that file systems allow
 
 
 def check_folder(folder: Path, photos: Iterable[Path], replace: bool) -> None:
@@ -50,7 +45,7 @@ def write_folders(groups: Sequence[Group], folder: Path, progress: Progress) -> 
     by_photo = defaultdict(list)
     for name, group in zip(names, groups, strict=True):
         for number, face in enumerate(group.faces, 1):
-            path = folder / name / f"{number:05}-{_safe(face.path.stem)}.jpg"
+            path = folder / name / f"{number:05}-{portable(face.path.stem)}.jpg"
             by_photo[face.path].append((face, path))
 
     def write(photo: Path) -> Skipped | None:
@@ -85,15 +80,10 @@ def _folder_names(names: Sequence[str | None], existing: Iterable[str]) -> list[
     """All different, even where the file system ignores case."""
     taken, chosen = {name.casefold() for name in existing}, []
     for number, name in enumerate(names, 1):
-        wanted = free = _safe(name) if name else f"group-{number:0{len(str(len(names)))}}"
+        wanted = free = portable(name) if name else f"group-{number:0{len(str(len(names)))}}"
         suffixes = count(2)
         while free.casefold() in taken:
             free = f"{wanted}-{next(suffixes)}"
         taken.add(free.casefold())
         chosen.append(free)
     return chosen
-
-
-def _safe(name: str) -> str:
-    short = name.encode(errors="replace")[:_LONGEST_NAME].decode(errors="ignore")
-    return "_" * bool(_DEVICE.match(short)) + _UNSAFE.sub("_", short)

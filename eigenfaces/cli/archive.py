@@ -119,10 +119,10 @@ def find(
     model = None if by_photo else eigenfaces.load(model_path)
     paths = options.images_in(photos)
     if sheet:
-        from eigenfaces.plots.files import SHEET
+        from eigenfaces.plots.files import CONTACT_SHEET
 
         paths = [path for path in paths if path.resolve() != sheet.resolve()]  # an earlier one
-        SHEET.check(sheet, replace=replace, inputs=[wanted] if by_photo else [])
+        CONTACT_SHEET.check(sheet, replace=replace, inputs=[wanted] if by_photo else [])
     with console.progress_bar() as progress:
         search = eigenfaces.find(wanted, paths, model=model, progress=progress, **settings)
     if as_json:

@@ -13,6 +13,10 @@ from eigenfaces.errors import InputError
 # Joiners are absent on purpose: Persian, Indic scripts and emoji need them.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _SURROGATES = re.compile("[\ud800-\udfff]+")
+# What some system refuses in a file's name, or what would hide the file from a scan.
+_UNPORTABLE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*]|^[. @#$]|[. ]$')
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
+_LONGEST_FILE_NAME = 180  # bytes, which leaves room within the 255 that file systems allow
 _SORTED_LENGTH = 600  # Python may refuse to read a longer number
 
 
@@ -37,6 +41,14 @@ def clean_name(name: str) -> str:
 def printable(text: str | os.PathLike[str]) -> str:
     """Return a name or path with whatever could upset a terminal or figure escaped."""
     return _UNPRINTABLE.sub(_escape, _restore_utf8(os.fspath(text)))
+
+
+def portable(name: str) -> str:
+    """Return a name as every system allows it for a file or folder, or for a part of one."""
+    short = (
+        _restore_utf8(name).encode(errors="replace")[:_LONGEST_FILE_NAME].decode(errors="ignore")
+    )
+    return os.fsdecode(("_" * bool(_DEVICE.match(short)) + _UNPORTABLE.sub("_", short)).encode())
 
 
 def natural_key(text: str | os.PathLike[str]) -> tuple[Any, str]:

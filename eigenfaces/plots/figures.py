@@ -17,6 +17,7 @@ from eigenfaces.plots.charts import (
     gallery_figure,
     variance_figure,
 )
+from eigenfaces.plots.drawn_space import DrawnSpace
 from eigenfaces.plots.files import FIGURE, AnyPath
 from eigenfaces.plots.portraits import (
     eigenfaces_figure,
@@ -26,7 +27,6 @@ from eigenfaces.plots.portraits import (
     reconstruction_figure,
 )
 from eigenfaces.plots.style import render
-from eigenfaces.plots.subject import Subject
 from eigenfaces.runtime.threads import in_threads
 
 if TYPE_CHECKING:
@@ -93,20 +93,20 @@ def save_figures(
                     path.unlink()
         notify("this model has no people, so it has no figures")
         return []
-    subject = Subject.of(model, shape)
+    drawn = DrawnSpace.of(model, shape)
     figures: dict[str, Callable[[], Figure]] = {
         "mean-face": partial(mean_face_figure, model, shape),
         "eigenfaces": partial(eigenfaces_figure, model, shape),
         "variance": partial(variance_figure, model),
     }
-    if subject.model or rebuild is not None:
+    if drawn.model or rebuild is not None:
         figures["reconstruction"] = partial(
             reconstruction_figure, model, shape, photo=rebuild, counts=counts
         )
-    if subject.model:
+    if drawn.model:
         figures["gallery"] = partial(gallery_figure, model)
-    if subject.n_fisherfaces and subject.model:
-        figures["fisherfaces"] = partial(fisherfaces_figure, subject.model)
+    if drawn.n_fisherfaces and drawn.model:
+        figures["fisherfaces"] = partial(fisherfaces_figure, drawn.model)
     if eigenvalues:
         figures["eigenvalues"] = partial(eigenvalues_figure, model)
     if errors is not None:

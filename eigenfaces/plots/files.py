@@ -10,13 +10,12 @@ from typing import TypeAlias
 from eigenfaces.errors import InputError
 from eigenfaces.io.atomic import MARK, FileKind, is_ours
 from eigenfaces.io.formats import has_image_suffix
+from eigenfaces.io.names import portable
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 
 # A PDF's metadata comes last. One that only includes a figure of ours has the mark further up.
 _PDF_MARK = re.compile(rb"/Creator \(%b\)[^>]*>>\s+endobj\s+xref" % MARK.encode())
-_UNPORTABLE = re.compile(r'[<>:"/\\|?*\x00-\x1f]')
-_LONGEST_STEM = 180  # bytes, of the 255 that most file systems allow
 
 
 def _is_marked(path: Path) -> bool:
@@ -26,7 +25,7 @@ def _is_marked(path: Path) -> bool:
 
 
 FIGURE = FileKind("a figure", _is_marked, (".png", ".svg", ".pdf"), InputError)
-SHEET = FileKind("a contact sheet", is_ours, (".png", ".jpg", ".jpeg"))
+CONTACT_SHEET = FileKind("a contact sheet", is_ours, (".png", ".jpg", ".jpeg"))
 
 
 def write_for_photo(
@@ -40,7 +39,7 @@ def write_for_photo(
 ) -> Path:
     """Write a file named after a photo: ada-annotated.png or, if taken, ada-annotated-2.png."""
     stem, (kind, suffix) = name_stem(photo), os.path.splitext(ending)
-    with SHEET.reporting(Path(folder)):
+    with CONTACT_SHEET.reporting(Path(folder)):
         Path(folder).mkdir(parents=True, exist_ok=True)
         for number in itertools.count(1):
             path = Path(folder, f"{stem}-{kind}{f'-{number}' if number > 1 else ''}{suffix}")
@@ -49,7 +48,7 @@ def write_for_photo(
                 path.touch(exist_ok=replace)
                 break
     try:
-        with SHEET.writing(path, replace=replace, like=like) as file:
+        with CONTACT_SHEET.writing(path, replace=replace, like=like) as file:
             file.write(content)
     finally:
         if not path.stat().st_size:
@@ -60,7 +59,4 @@ def write_for_photo(
 def name_stem(photo: AnyPath) -> str:
     """Only an image's suffix goes: in subject01.happy, the ending is part of the name."""
     path = Path(photo)
-    stem = _UNPORTABLE.sub("_", path.stem if has_image_suffix(path.name) else path.name).lstrip(".")
-    while len(os.fsencode(stem)) > _LONGEST_STEM:
-        stem = stem[:-1]
-    return stem or "photo"
+    return portable(path.stem if has_image_suffix(path.name) else path.name) or "photo"

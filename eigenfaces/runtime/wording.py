@@ -15,6 +15,11 @@ def some_of(items: Iterable[str], most: int = 10) -> str:
     return ", ".join(distinct[:most]) + (f" and {more:,} more" if more > 0 else "")
 
 
+def share_of_variance(share: float) -> str:
+    """In per cent, and never as 0.0%."""
+    return f"{share:.1%}" if share >= 0.001 else f"{100 * share:.1g}%"
+
+
 def distance(value: float | None) -> str:
     """A distance in a few digits, whatever the metric's scale."""
     if value is None or value == float("inf"):

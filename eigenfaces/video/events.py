@@ -1,7 +1,6 @@
 """Tell of each appearance as it begins and ends, and keep its best picture."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,6 +14,7 @@ from PIL import Image
 
 from eigenfaces.detection.headshots import headshot, save_headshot
 from eigenfaces.io.boxes import PixelBox
+from eigenfaces.io.names import portable
 from eigenfaces.video.footage import Frame
 from eigenfaces.video.results import Appearance, Event
 from eigenfaces.video.tracking import Track
@@ -118,7 +118,7 @@ class Announcer:
     def _arrive(self, watched: _Watched, appearance: Appearance, samples: list[_Sample]) -> None:
         number, path = next(self._numbers), None
         if self._folder:
-            who = re.sub(r"\W+", "-", appearance.name or "unknown")[:40]
+            who = portable(appearance.name or "unknown")
             when = datetime.now().strftime("%Y%m%d-%H%M%S-%f")[:-3]
             path = self._folder / f"{when}_{number}_{who}.jpg"
         watched.visit = _Visit(number, appearance, path, samples[0], samples[0])

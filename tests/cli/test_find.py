@@ -8,7 +8,7 @@ from helpers import copy_orl, orl_face, orl_path, scene
 from PIL import Image
 
 import eigenfaces
-from eigenfaces.plots.sheet import sheet_figure
+from eigenfaces.plots.sheet import contact_sheet_figure
 
 
 @pytest.fixture
@@ -90,7 +90,7 @@ def test_a_sheet_replaces_only_a_sheet_and_is_not_searched(cli, model, heap, tmp
 def test_the_sheet_shows_the_faces_in_order(small_model):
     photos = [orl_face(21, 1), orl_face(6, 1), orl_face(6, 9)]
     search = eigenfaces.find("s6", photos, model=small_model, top=2, captions=["a", "$b$", "c"])
-    figure = sheet_figure(search)
+    figure = contact_sheet_figure(search)
     np.testing.assert_array_equal([each.get_array() for each in figure.axes[0].images], photos[1:])
     texts = [each.get_text() for each in figure.texts]
     assert texts[:4] == [

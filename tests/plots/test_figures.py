@@ -68,11 +68,10 @@ def test_every_recipe_gives_five_pictures_and_any_fisherfaces(each_model, tmp_pa
     assert abs(shown - each_model.faces.images.mean(axis=0)).mean() < 1.5
 
 
-@pytest.mark.parametrize("case", ["one person", "one component", "wide", "tall", "no faces"])
+@pytest.mark.parametrize("case", ["one component", "wide", "tall", "no faces"])
 def test_odd_models_are_drawn_with_their_text_on_the_page(case, faces, model):
     odd = {
-        "one person": lambda: eigenfaces.train(faces.select([0, 1])),
-        "one component": lambda: eigenfaces.train(faces, n_components=1),
+        "one component": lambda: eigenfaces.train(faces.select([0, 1])),  # and one person
         "wide": lambda: eigenfaces.train(Faces.from_images(faces.images[:, 40:56], faces.labels)),
         "tall": lambda: eigenfaces.train(Faces.from_images(faces.images[..., 40:56], faces.labels)),
         "no faces": lambda: replace(model, stored_faces=None),
@@ -222,11 +221,11 @@ def test_redrawing_replaces_the_figures_without_pyplot(tmp_path):
     (tmp_path / "gallery.png").write_text(MARK)
     script = (
         "import sys, eigenfaces; from eigenfaces.plots import save_figures\n"
-        "faces = eigenfaces.load_faces(sys.argv[1]).select(range(20))\n"
+        "faces = eigenfaces.load_faces(sys.argv[1])\n"
         "save_figures(eigenfaces.train(faces), sys.argv[2])\n"
         "assert 'matplotlib.pyplot' not in sys.modules"
     )
-    subprocess.run([sys.executable, "-c", script, ORL, tmp_path], check=True)
+    subprocess.run([sys.executable, "-c", script, ORL / "s1", tmp_path], check=True)
     assert {path.name for path in tmp_path.iterdir()} == set(NAMES)
     assert (tmp_path / "gallery.png").read_bytes().startswith(b"\x89PNG")
 
@@ -254,7 +253,7 @@ def test_a_bare_subspace_gives_the_figures_that_its_model_does(faces, model, tmp
 def test_a_stranger_is_rebuilt_by_projection(faces, model, svd, photo):
     face, mean = orl_face(30, 1), faces.images.mean(axis=0)
     basis = svd[0][:, : model.space.n_components]
-    expected = mean + (basis @ basis.T @ (face - mean).ravel()).reshape(face.shape)
+    expected = mean + (basis @ (basis.T @ (face - mean).ravel())).reshape(face.shape)
     bare = eigenfaces.fit_pca(faces.matrix / 255, n_components=basis.shape[1])
     for subject, white in ((model, 255), (bare, 1)):
         figure = plots.reconstruction_figure(subject, face.shape, photo=photo)

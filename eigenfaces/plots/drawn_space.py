@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class DrawnSpace:
     """A face space, the (height, width) of its faces, and the model that it belongs to, if any."""
 
     space: Subspace
@@ -29,7 +29,7 @@ class Subject:
     model: Recognizer | None
 
     @classmethod
-    def of(cls, model: Recognizer | Subspace, shape: tuple[int, int] | None) -> Subject:
+    def of(cls, model: Recognizer | Subspace, shape: tuple[int, int] | None) -> DrawnSpace:
         """Check what a figure function was given."""
         space, owner = space_of(model)
         if owner:
