@@ -21,11 +21,11 @@ from .evaluation import (
     evaluate,
     evaluate_pairs,
 )
-from .evaluation.matrix_pca import PrincipalComponents, pca
 from .faces.loading import load_faces
 from .faces.matrix import Faces
 from .interop.opencv import export_opencv, import_opencv
 from .matching.results import Candidate, EnrolledPhoto, Explanation, Match, Verification
+from .matrix_pca import PrincipalComponents, pca
 from .model.api import empty_model, load, train, verify
 from .model.recognizer import Recognizer
 from .model.saved import enroll_into, remove_from, train_into, update

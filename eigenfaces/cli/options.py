@@ -159,12 +159,13 @@ pixel_data = _together(
     click.option(
         "--labels",
         metavar="FILE",
-        help="For pixel data: a file of labels, or a variable or column of SOURCE.",
+        help="For pixel data: a file of labels, a variable or column of SOURCE, first or last.",
     ),
     click.option(
         "--pixel-order",
         type=click.Choice(["rows", "columns"]),
-        help="For pixel data: how each face was flattened.  [default: so that it is upright]",
+        help="For pixel data: how each face was flattened.  "
+        "[default: columns in a .mat, and otherwise rows]",
     ),
 )
 

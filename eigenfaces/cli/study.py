@@ -349,6 +349,17 @@ def embed(
     show_default=True,
     help="Where the samples are. Tables of gene expression have them in columns.",
 )
+@click.option(
+    "--header/--no-header",
+    default=None,
+    help="Say whether a table's first row names its columns, where that is in doubt.",
+)
+@click.option(
+    "--drop",
+    multiple=True,
+    metavar="COLUMN",
+    help="Leave out a table's column, given by its heading or its number. Repeatable.",
+)
 @click.option("--standardize", is_flag=True, help="Bring each feature to unit variance first.")
 @click.option(
     "--variance",
@@ -373,6 +384,8 @@ def embed(
 def pca(
     source: Path,
     samples: str,
+    header: bool | None,
+    drop: tuple[str, ...],
     standardize: bool,
     variance: float | None,
     n_components: int | None,
@@ -386,8 +399,8 @@ def pca(
     FILE is a table of numbers, or a .npy, .npz or .mat file; FILE:NAME chooses a matrix.
     Variances divide by the number of samples.
     """
-    from eigenfaces.evaluation import matrix_pca
-    from eigenfaces.io.pixel_data.labelling import split_choice
+    from eigenfaces import matrix_pca
+    from eigenfaces.io.matrices import split_choice
 
     options.at_most_one(variance=variance, components=n_components)
     if output:
@@ -395,6 +408,8 @@ def pca(
     result = matrix_pca.pca(
         source,
         samples=samples,
+        header=header,
+        drop=drop,
         standardize=standardize,
         variance=variance,
         n_components=n_components,

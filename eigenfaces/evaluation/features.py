@@ -1,10 +1,8 @@
 """Samples as real numbers, from an array or a file. Unlike `Faces`, they need not be pictures."""
 
 import os
-import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from hashlib import sha256
-from itertools import islice
 from pathlib import Path
 from typing import Any, ClassVar, TypeAlias
 
@@ -13,22 +11,18 @@ from numpy.typing import ArrayLike
 
 from eigenfaces.errors import InputError, notify
 from eigenfaces.faces.matrix import Faces, Skipped, number_people
-from eigenfaces.io.arrays.variables import ARRAY_SUFFIXES, Variables, read_variables
-from eigenfaces.io.collections.lists import lists_a_photo
-from eigenfaces.io.labels import as_names, heads_labels
-from eigenfaces.io.names import natural_key, printable
-from eigenfaces.io.pixel_data import Labels, is_pixel_data
-from eigenfaces.io.pixel_data.labelling import (
-    choose_labels,
-    given_labels,
-    own_labels,
-    split_choice,
+from eigenfaces.io.labels import as_names
+from eigenfaces.io.matrices import (
+    ENDS,
+    Labels,
+    NamedMatrix,
+    chosen_end,
+    read_samples,
+    with_labels,
 )
-from eigenfaces.io.pixel_data.layout import Layout
-from eigenfaces.io.tables.numbers import holds_numbers, numbers_in, read_number_table, text_columns
-from eigenfaces.io.tables.rows import read_lines, split_lines
-
-_INDEX_HEADING = re.compile(r"|id|index|unnamed: 0", re.IGNORECASE)
+from eigenfaces.io.names import natural_key, printable
+from eigenfaces.io.pixel_data import holds_numbers
+from eigenfaces.runtime.wording import count, some_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,7 +79,7 @@ Samples: TypeAlias = Faces | Features
 def is_matrix(source: object) -> bool:
     """Whether a source is an array or a file of numbers, and not photos."""
     if isinstance(source, str | os.PathLike):
-        return is_pixel_data(source) or (os.path.isfile(source) and _is_table(Path(source)))
+        return holds_numbers(source, 2)
     return isinstance(source, list) or hasattr(source, "__array__")
 
 
@@ -100,79 +94,52 @@ def read_features(
         raise InputError(f"the faces are a matrix of features, so give the {kind} as one too")
     is_file = isinstance(source, str | os.PathLike)
     where = os.fspath(source) if is_file else f"the {kind}"
+    if kind == "strangers":
+        labels = []
+    if is_file:
+        matrix = read_samples(source, labels)
+    else:
+        matrix = with_labels(NamedMatrix(np.asarray(source)), labels)
     try:
-        if is_file:
-            values, variables = _read_file(source, labels)
-        else:
-            values, variables = np.asarray(source), Variables({})
-        if values.ndim < 2 or not values.size or values.dtype.kind not in "biuf":
-            raise InputError(
-                f"expected real numbers of shape (n_samples, n_features), "
-                f"not {values.dtype} of shape {values.shape}"
-            )
-        if not np.isfinite(values).all():
-            raise InputError("there is NaN or infinity; replace them with numbers")
-        ways = [each.reshape(len(each), -1) for each in (values, np.moveaxis(values, -1, 0))]
-        if like and not (ways := [each for each in ways if each.shape[1] == len(like.matrix)]):
-            raise InputError(
-                f"shape {values.shape} does not hold the {len(like.matrix):,} features that "
-                "each of the faces has; compute them alike"
-            )
-        rows, targets = ways[0], [f"stranger {at + 1}" for at in range(len(ways[0]))]
-        if kind != "strangers":
-            rows, targets = _label(ways, labels, variables, split_choice(where))
+        rows, targets = _rows(matrix, like, chosen_end(labels), named=kind != "strangers")
         names = as_names(targets)
     except InputError as error:
-        raise InputError(printable(f"{where}: {error}"), command=error.command) from None
+        message = printable(f"{where}: {error}")
+        raise InputError(message, command=error.command, or_else=error.or_else) from None
     if is_file:
-        notify(printable(f"read {where} as {len(rows):,} samples of {rows.shape[1]:,} features"))
-    matrix = rows.astype(np.float32 if rows.dtype == np.float32 else float).T
+        headed = len(matrix.column_names) == rows.shape[1]
+        used = f" ({some_of(matrix.column_names)})" if headed else ""
+        size = f"{count(len(rows), 'sample')} of {count(rows.shape[1], 'feature')}"
+        notify(printable(f"read {where} as {size}{used}"))
+    columns = rows.astype(np.float32 if rows.dtype == np.float32 else float).T
     paths = [Path(f"{where.removeprefix('the ')}#{at + 1}") for at in range(len(rows))]
-    return Features(matrix, names, paths, np.array(targets))
+    return Features(columns, names, paths, np.array(targets))
 
 
-def _is_table(path: Path) -> bool:
-    """A few features beside a name are too few for pixels, but unlike a list they name no photo."""
-    top = [row.cells for row in split_lines(list(islice(read_lines(path), 20)), holds_numbers)]
-    return any(map(holds_numbers, top)) and not any(lists_a_photo(x, [path.parent]) for x in top)
-
-
-def _read_file(source: str | os.PathLike[str], labels: Any) -> tuple[np.ndarray, Variables]:
-    """The matrix, and the file's other variables."""
-    path, choice = split_choice(source)
-    if path.suffix.lower() not in ARRAY_SUFFIXES:
-        return _read_table(path, labels if isinstance(labels, str) else None)
-    variables = read_variables(path)
-    matrices = [name for name, array in variables.arrays.items() if array.squeeze().ndim > 1]
-    if (name := choice or "".join(matrices)) not in variables.arrays:
-        raise InputError(f"{variables}; choose a matrix, as in {path}:NAME")
-    others = {other: array for other, array in variables.arrays.items() if other != name}
-    return variables.arrays[name], replace(variables, arrays=others)
-
-
-def _read_table(path: Path, labels: str | None) -> tuple[np.ndarray, Variables]:
-    """A column of labels or of row numbers is set apart: as a feature it would give the answer."""
-    table = read_number_table(path)
-    last = len(table.records[0].cells) - 1
-    names = {at: table.heading(at) for at in text_columns(table)}
-    for at, heading in enumerate(table.header):
-        is_end = at in (0, last) and (heads_labels(heading) or _INDEX_HEADING.fullmatch(heading))
-        if is_end or heading == labels:
-            names[at] = table.heading(at)
-    if labels in ("first", "last") and labels not in table.header:
-        names[0 if labels == "first" else last] = labels
-    values, texts = numbers_in(table, names, float)
-    return values, Variables({names[at]: np.array(cells) for at, cells in texts.items()})
-
-
-def _label(
-    ways: list[np.ndarray], labels: Any, variables: Variables, source: tuple[Path, str | None]
-) -> tuple[np.ndarray, Any]:
-    """The first way to read a matrix that has a label for each row, and those labels."""
-    path, choice = source
-    lists = own_labels(variables) if labels is None else given_labels(labels, variables, path)
-    if not lists:
-        raise InputError("the samples have no labels; give one for each")
+def _rows(
+    matrix: NamedMatrix, like: Features | None, end: str | None, named: bool
+) -> tuple[np.ndarray, list[Any]]:
+    """A row for each sample, and its label."""
+    values, lists = matrix.values, matrix.labels
+    if values.ndim < 2 or not values.size or values.dtype.kind not in "biuf":
+        raise InputError(
+            f"expected real numbers of shape (n_samples, n_features), "
+            f"not {values.dtype} of shape {values.shape}"
+        )
+    if not np.isfinite(values).all():
+        raise InputError("there is NaN or infinity; replace them with numbers")
+    if end and not lists:
+        at, features = ENDS[end]
+        values, lists = values[:, features], {end: values[:, at]}
+    ways = [each.reshape(len(each), -1) for each in (values, np.moveaxis(values, -1, 0))]
+    if like and not (ways := [each for each in ways if each.shape[1] == len(like.matrix)]):
+        raise InputError(
+            f"shape {values.shape} does not hold the {len(like.matrix):,} features that "
+            "each of the faces has; compute them alike"
+        )
+    if not named:
+        return ways[0], [f"stranger {at + 1}" for at in range(len(ways[0]))]
     lengths = [each.size for each in lists.values()]
     rows = next((each for each in ways if len(each) in lengths), ways[0])
-    return rows, choose_labels(lists, Layout(rows, (0, 0), "in rows"), choice or "", variables)[1]
+    fitting = {name: each.ravel() for name, each in lists.items() if each.size == len(rows)}
+    return rows, matrix.choose_labels(fitting, len(rows))[1]

@@ -1,71 +1,254 @@
-"""Any matrix of real numbers, from a table or a NumPy or MATLAB file, with its names."""
+"""The one reader of matrices, from a table or a NumPy or MATLAB file, with labels and names."""
 
 import os
 import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from eigenfaces.errors import InputError, notify
+from eigenfaces.errors import InputError
 from eigenfaces.io.arrays.variables import ARRAY_SUFFIXES, Variables, read_variables
+from eigenfaces.io.labels import names_files, people_columns
 from eigenfaces.io.names import printable
-from eigenfaces.io.pixel_data.labelling import split_choice
-from eigenfaces.io.tables.matrix import NamedMatrix, read_matrix_table
+from eigenfaces.io.tables.label_files import read_label_file
+from eigenfaces.io.tables.numbers import read_numbers
+from eigenfaces.io.tables.rows import are_row_numbers
+from eigenfaces.runtime.wording import count, some_of
+
+Labels: TypeAlias = str | os.PathLike[str] | Sequence[object] | np.ndarray
+
+HEADINGS = "headings"  # a table's header, as the labels of its columns
+ENDS = {"first": (0, slice(1, None)), "last": (-1, slice(-1))}  # a sample's label, and its values
+
+_MOST_LABELS = 10**6
 
 
-def read_matrix(source: str | os.PathLike[str]) -> NamedMatrix:
-    """Read a file's only matrix, or that which FILE:NAME chooses. A missing value is refused."""
+@dataclass(frozen=True, eq=False)
+class NamedMatrix:
+    """A matrix, and what says whose and what its numbers are.
+
+    Attributes
+    ----------
+    values : finite real array of two axes or more, as it was stored
+        Or of dtype object, for MATLAB's cells that each hold a stack.
+    labels : the lists that may say whose the samples are, by what `--labels` calls them
+    row_names, column_names : empty if the file has none
+    others : the file's other lists, which are labels only if they are asked for
+    name : the matrix's variable, if it has one
+    """
+
+    values: np.ndarray
+    labels: dict[str, np.ndarray] = field(default_factory=dict)
+    row_names: Sequence[str] = ()
+    column_names: Sequence[str] = ()
+    others: Variables = field(default_factory=lambda: Variables({}))
+    name: str = ""
+
+    def choose_labels(self, fitting: dict[str, np.ndarray], n_faces: int) -> tuple[str, list[Any]]:
+        """The name and the items of the one list that fits the faces."""
+        if len(fitting) > 1:
+            first, *others = (f"--labels {name}" for name in fitting)
+            problem = f"the labels could be {' or '.join(fitting)}; choose one"
+            raise InputError(problem, command=first, or_else=others)
+        if not fitting:
+            found = ", ".join(f"{name} has {each.size:,}" for name, each in self.labels.items())
+            if self.others.arrays or self.others.unread:
+                found = f"{found or 'none is plainly theirs'} ({self.others})"
+            offered = [name for name, each in self.others.arrays.items() if each.size == n_faces]
+            raise InputError(
+                f"{count(n_faces, 'face')} need a label each, but {found or 'there are no labels'}"
+                "; name their column or variable, or give a file of labels, with one on each line "
+                "(as FILE:HEADING if its first line is a heading)",
+                command=f"--labels {offered[0] if offered else 'FILE'}",
+            )
+        [(name, labels)] = fitting.items()
+        return name, labels.tolist()
+
+
+def split_choice(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
+    """faces.mat:X is the variable X in faces.mat."""
+    file, _, choice = os.fspath(source).rpartition(":")
+    if os.path.isfile(file) and not os.path.exists(source):
+        return Path(file), choice
+    return Path(source), None
+
+
+def is_array_file(path: Path) -> bool:
+    """Whether it is named as NumPy's and MATLAB's files are."""
+    return path.suffix.lower() in ARRAY_SUFFIXES
+
+
+def read_matrix(
+    source: str | os.PathLike[str],
+    *,
+    header: bool | None = None,
+    drop: Collection[str] = (),
+    people: str | None = None,
+    dtype: type = float,
+) -> NamedMatrix:
+    """Read a table, as `read_numbers` does, or a file's only matrix, or FILE:NAME."""
     path, choice = split_choice(source)
     if not path.exists():
         raise InputError(f"{printable(path)} does not exist; check the path")
-    if path.suffix.lower() not in ARRAY_SUFFIXES:
-        if choice is not None:
-            raise InputError(printable(f"{path} is one table; leave out :{choice}"))
-        return read_matrix_table(path)
-    variables = read_variables(path)
-    matrices = [
-        name
-        for name, array in variables.arrays.items()
-        if array.dtype.kind in "biuf" and array.ndim == 2 and (choice or min(array.shape) > 1)
-    ]
-    if not matrices:
-        problem = "there is no matrix of real numbers, with two axes and no more"
-        raise InputError(printable(f"{path}: {problem}; {variables}"))
+    if is_array_file(path):
+        if header is not None or drop:
+            raise InputError(
+                f"{printable(path)} is no table, so it has no header or column to drop"
+            )
+        return _from_variables(read_variables(path), choice, path)
+    if choice is not None:
+        raise InputError(printable(f"{path} is one table; leave out :{choice}"))
+    values, headings, columns = read_numbers(
+        path, header=header, drop=drop, people=people, dtype=dtype
+    )
+    kept = [cells for heading, cells in columns.items() if heading not in drop]
+    row_names = next(filter(any, kept or columns.values()), [])
+    lists = _as_arrays(columns)
+    labels = _peoples(columns) if people is not None else {}
+    if headings and people is not None:
+        lists[HEADINGS] = np.array(headings, object)
+        if len(set(headings)) < len(headings):  # as pixels and features are never headed
+            labels[HEADINGS] = lists[HEADINGS]
+    return NamedMatrix(values, labels, row_names, headings, Variables(lists))
+
+
+def read_samples(
+    source: str | os.PathLike[str], labels: Labels | None, dtype: type = float
+) -> NamedMatrix:
+    """Read a matrix of people's samples, with the labels that were given or else its own."""
+    people = labels if isinstance(labels, str) else "" if labels is None else "the list"
+    return with_labels(read_matrix(source, people=people, dtype=dtype), labels)
+
+
+def with_labels(matrix: NamedMatrix, labels: Labels | None) -> NamedMatrix:
+    """Give a matrix `labels`: themselves, a list or an end of its own, or those in a file."""
+    if labels is None:
+        return matrix
+    if not isinstance(labels, str | os.PathLike):
+        return replace(matrix, labels={"the list": np.array(labels, object)})
+    name, lists = os.fspath(labels), matrix.others.arrays
+    if own := _called(name, lists):
+        return replace(matrix, labels={each: matrix.labels.get(each, lists[each]) for each in own})
+    if name in ENDS:  # which only the samples' axis can tell
+        return replace(matrix, labels={})
+    path, choice = split_choice(name)
+    if not path.exists():
+        problem = f"the labels {name} are neither a file nor a part of the source; {matrix.others}"
+        raise InputError(printable(problem))
+    return replace(matrix, labels=_read_labels(path, choice), others=Variables({}))
+
+
+def chosen_end(labels: Labels | None) -> str | None:
+    """Which end of each sample the user gave as its label, if either."""
+    return labels if isinstance(labels, str) and labels in ENDS else None
+
+
+def is_list(array: np.ndarray) -> bool:
+    """Whether it could be labels: a list or a grid of text, or of whole numbers."""
+    if array.squeeze().ndim > 2 or not array.ndim or not 0 < array.size <= _MOST_LABELS:
+        return False
+    kind = array.dtype.kind
+    return kind in "SUbiu" or (kind == "f" and not (np.nan_to_num(array) % 1).any())
+
+
+def groups_samples(array: np.ndarray) -> bool:
+    """Whether a list may be taken for labels unasked: no mask, row numbers or names of files."""
+    texts = [str(each).removesuffix(".0") for each in array.ravel().tolist()]
+    return array.dtype != bool and not are_row_numbers(texts) and not names_files(texts)
+
+
+def _from_variables(variables: Variables, choice: str | None, path: Path) -> NamedMatrix:
+    if "eigenfaces_format" in variables.arrays and not choice:
+        raise InputError(
+            f"{printable(path)}: this is a model; refit it to train it again on its own faces",
+            command=printable(f"eigenfaces refit --model {path}"),
+        )
+    matrices = [name for name, array in variables.arrays.items() if _is_matrix(array)]
     name = matrices[0] if choice is None and len(matrices) == 1 else choice
     if name not in matrices:
-        problem = f"there is no matrix {name}" if name else "there are several matrices"
-        raise InputError(
-            printable(f"{path}: {problem}; {variables}; choose one, as in {path}:{matrices[0]}")
-        )
+        problem = f"there is no matrix {name or 'of real numbers'}"
+        problem = "there are several matrices" if matrices and not name else problem
+        largest = max(matrices, key=lambda each: variables.arrays[each].size, default=None)
+        cure = f"; choose one, as in {path}:{largest}" if largest else ""
+        raise InputError(printable(f"{path}: {problem}; {variables}{cure}"))
     values = variables.arrays[name]
-    if not np.isfinite(values).all():
-        row, column = divmod(int(np.isfinite(values).argmin()), values.shape[1])
+    if values.dtype != object and not np.isfinite(values).all():
+        at = np.unravel_index(np.isfinite(values).argmin(), values.shape)
         raise InputError(
-            printable(f"{source}: {values[row, column]} in row {row + 1}, column {column + 1} ")
+            printable(f"{path}: {values[at]} in row {at[0] + 1}, column {at[1] + 1} of {name} ")
             + "(counting from 1) is a missing value; fill it in, or remove its row or column"
         )
-    n_rows, n_columns = values.shape
-    square = n_rows == n_columns
-    return NamedMatrix(
-        values,
-        _names(variables, n_rows, "row", square),
-        _names(variables, n_columns, "col", square),
-    )
+    lists = {n: array for n, array in variables.arrays.items() if n != name and is_list(array)}
+    # What could not be read may be the true labels, so no other list stands in for it unasked.
+    labels = {n: each for n, each in lists.items() if groups_samples(each) and not variables.unread}
+    if len(matrices) > 1 and labels:  # y_test goes with X_test
+        shared = {each: len(_words(each) & _words(name)) for each in labels}
+        labels = {each: labels[each] for each in labels if shared[each] == max(shared.values())}
+    rows, columns = (_axis_names(lists, values.shape, axis) for axis in (0, -1))
+    return NamedMatrix(values, labels, rows, columns, Variables(lists, variables.unread), name)
 
 
-def _names(variables: Variables, length: int, axis: str, square: bool) -> list[str]:
-    """The one list of text that fits an axis: by its name, or else as it has no repeats."""
+def _is_matrix(array: np.ndarray) -> bool:
+    if array.dtype == object:
+        return all(cell.dtype.kind in "biuf" for cell in array) and any(map(_is_matrix, array))
+    return array.dtype.kind in "biuf" and array.squeeze().ndim >= 2 and array.size > 0
+
+
+def _words(name: str) -> set[str]:
+    return set(re.findall("[A-Z]?[a-z]+|[0-9]+", name))
+
+
+def _axis_names(lists: dict[str, np.ndarray], shape: tuple[int, ...], axis: int) -> list[str]:
+    """The one list of text that fits an axis: as it is called row_names, say, or has no repeats."""
     fitting = {
         name: [each.decode(errors="replace") if isinstance(each, bytes) else each for each in texts]
-        for name, array in variables.arrays.items()
-        if array.dtype.kind in "SU" and array.squeeze().shape == (length,)
+        for name, array in lists.items()
+        if array.dtype.kind in "SU" and array.squeeze().shape == (shape[axis],)
         for texts in [array.ravel().tolist()]
     }
-    named = [name for name in fitting if re.search(rf"(\b|_){axis}", name, re.IGNORECASE)]
-    distinct = [name for name in fitting if len(set(fitting[name])) == length]
-    for candidates in (named,) if square else (named, distinct, list(fitting)):
-        if len(candidates) == 1:
-            return fitting[candidates[0]]
-    if fitting:
-        unused = printable(" or ".join(fitting))
-        notify(f"{unused} may name an axis of {length:,}; to use one, call it {axis}_names")
-    return []
+    called = [name for name in fitting if re.search(rf"(\b|_){('row', 'col')[axis]}", name.lower())]
+    distinct = [name for name in fitting if len(set(fitting[name])) == shape[axis]]
+    choices = [called] if shape[0] == shape[-1] else [called, distinct, list(fitting)]
+    return next((fitting[names[0]] for names in choices if len(names) == 1), [])
+
+
+def _read_labels(path: Path, choice: str | None) -> dict[str, np.ndarray]:
+    if is_array_file(path):
+        variables = read_variables(path)
+        lists = {name: array for name, array in variables.arrays.items() if is_list(array)}
+        likely = {name: array for name, array in lists.items() if groups_samples(array)}
+        holds = str(variables)
+    else:
+        columns = read_label_file(path, choice)
+        lists, likely = _as_arrays(columns), _peoples(columns)
+        holds = f"its columns are {some_of(columns)}"
+    if choice:
+        likely = {name: lists[name] for name in _called(choice, lists)}
+    elif len(lists) == 1 and not likely:
+        if names_files(only := next(iter(lists.values())).ravel().tolist()):
+            problem = f"{path} names files, such as {only[0]}, not people; write their names"
+            raise InputError(printable(problem))
+        likely = lists
+    if not likely:
+        problem = f"{path} has no list of names {choice or 'or of whole numbers'}; {holds}"
+        raise InputError(printable(problem), command=printable(f"--labels {path}:NAME"))
+    return {f"{path}:{n}" if len(lists) > 1 else str(path): each for n, each in likely.items()}
+
+
+def _peoples(columns: dict[str, list[str]]) -> dict[str, np.ndarray]:
+    """The columns that are headed as the people's, or else all that could be."""
+    lists = _as_arrays(columns)
+    return _as_arrays(people_columns(columns)) or {
+        heading: cells for heading, cells in lists.items() if groups_samples(cells)
+    }
+
+
+def _as_arrays(columns: Mapping[str, Sequence[str]]) -> dict[str, np.ndarray]:
+    return {heading: np.array(cells, object) for heading, cells in columns.items()}
+
+
+def _called(name: str, names: Collection[str]) -> list[str]:
+    return [name] if name in names else [n for n in names if n.casefold() == name.casefold()]

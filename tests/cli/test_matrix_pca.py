@@ -55,13 +55,33 @@ def test_standardising_is_scikit_learns_even_with_a_constant(tmp_path, matrix, d
 def test_a_table_of_genes_keeps_its_names(cli, tmp_path):
     (tmp_path / "g.tsv").write_text("gene\t$a$\tb\nTP53\t1\t7\nMYC\t9\t1\nAKT1\t2\t2\n")
     done = cli("pca", "g.tsv", "--samples", "columns", "--output", "o.npz", "--figures", "plots")
-    assert "2 samples in columns ($a$ to b), of 3 features (TP53 to AKT1)" in done.err
+    assert "2 samples in columns ($a$, b), of 3 features (TP53, MYC, AKT1)" in done.err
     assert "divide by n = 2" in done.out
     assert done.out.splitlines()[2].split() == ["1", "25", "100.00%", "100.00%"]
     with np.load("o.npz") as saved:
         assert_array_equal(saved["sample_names"], ["$a$", "b"])
         assert_array_equal(saved["feature_names"], ["TP53", "MYC", "AKT1"])
     assert {path.name for path in (tmp_path / "plots").iterdir()} == {"scree.png", "scores.png"}
+
+
+def test_a_first_row_of_numbers_is_asked_about_and_the_options_settle_it(cli, tmp_path):
+    (tmp_path / "h.csv").write_text("strain,0,2,24\np,1,7,3\nq,9,1,4\nr,2,2,8\n")
+    done = cli("pca", "h.csv")
+    assert (done.code, "(`--header` or `--no-header`)" in done.err) == (1, True)
+    assert (
+        "3 samples in rows (p, q, r), of 3 features (0, 2, 24)"
+        in cli("pca", "h.csv", "--header").err
+    )
+    assert "4 samples in rows (strain, p, q, r)" in cli("pca", "h.csv", "--no-header").err
+
+
+def test_the_notice_names_the_columns_that_were_used_and_left_out(cli, tmp_path):
+    rows = [["gene", "Chr", "Length", "age", *"abcdefghij"]]
+    rows += [[f"g{at}", "1;1", *range(at, at + 12 * (at + 1), at + 1)] for at in range(3)]
+    (tmp_path / "c.tsv").write_text("\n".join("\t".join(map(str, row)) for row in rows))
+    done = cli("pca", "c.tsv", "--samples=columns", "--drop=Length", "--drop=4")
+    assert "10 samples in columns (a, b, c, d, e, f, g, h and 2 more)" in done.err
+    assert "not analysed: 4 columns (gene, Chr, Length, age)" in done.err
 
 
 @pytest.mark.parametrize(

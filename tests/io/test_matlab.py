@@ -82,13 +82,7 @@ def assert_named(source, n_faces=60, names="123456", **options):
 GOOD = {"fea": FEA, "gnd": IDS}
 NUMBERED = {
     "cell grid": {"faces": cells(FACES, 6, 10), "gnd": IDS.reshape(6, 10).ravel("F")},
-    "cell grid, grid of labels": {"faces": cells(FACES, 6, 10), "gnd": IDS.reshape(6, 10)},
     "sparse": GOOD | {"fea": scipy.sparse.csc_matrix(FEA.astype(float))},
-    "beside a large graph": GOOD | {"W": scipy.sparse.eye(5000).tocsc()},
-    "beside a small graph": {"A": FEA, "gnd": IDS, "W": scipy.sparse.eye(60).tocsc()},
-    "beside distances": GOOD | {"D": np.random.default_rng(0).random((60, 60))},
-    "beside mixed cells": GOOD | {"info": cells([{"a": 1}, np.arange(3)])},
-    "beside them in a struct": {"s": GOOD | {"info": cells([{"a": 1}, np.arange(3)])}},
     "beside a mask": {"fea": FEA, "L": IDS, "isTrain": IDS % 2 == 0},
     "beside file names": GOOD | {"names": cells(f"{at}.pgm" for at in range(60))},
     "cell of structs": {"a": cells({"img": f, "id": i} for f, i in zip(FACES, IDS, strict=True))},
@@ -98,13 +92,11 @@ NUMBERED = {
 LETTERED = {
     "stacks": (cells(STACKS), 45),
     "a stack of one": (cells([FACES[0], *STACKS[1:]]), 41),
-    "stacks of three": (cells(map(np.dstack, GRID[:, :3])), 18),
     "flattened stacks": (cells(stack.reshape(576, -1, order="F") for stack in STACKS), 45),
     "cells of cells": (cells(cells(np.moveaxis(stack, 2, 0)) for stack in STACKS), 45),
     "cell grid": (cells(FACES, 6, 10), 60),
     "people last": (GRID.transpose(2, 3, 1, 0), 60),
     "people first": (GRID, 60),
-    "three photos each": (GRID[:, :3].transpose(2, 3, 1, 0), 18),
     "flattened": (GRID.T.reshape(576, 10, 6), 60),
 }
 
@@ -161,39 +153,52 @@ def add_string(path, name):
         file.write(element(14, flags(17) + names + element(14, handle)))
 
 
-def test_an_object_matters_only_if_it_holds_the_labels():
+def test_no_list_stands_in_unasked_for_an_object_that_may_hold_the_labels():
     savemat("f.mat", {"fea": FEA, "L": IDS})
-    add_string("f.mat", b"note")
-    assert_named("f.mat")
     add_string("f.mat", b"names")
-    with pytest.raises(InputError, match=r"names is a MATLAB object.*cellstr"):
+    with pytest.raises(InputError, match=r"names is a MATLAB object.*cellstr") as refusal:
         read_pixel_data("f.mat")
+    assert refusal.value.command == "--labels L"
+    assert_named("f.mat", labels="L")
 
 
 @each_version
-@pytest.mark.parametrize(
-    ("name", "values"),
-    [
-        ("isTrain", IDS > 3),
-        ("y", IDS > 3),
-        ("t", IDS // 4),
-        ("pose", IDS),
-        ("trainIdx", np.arange(60)),
-    ],
-)
-def test_a_mask_or_an_attribute_is_not_taken_for_the_labels(save, name, values):
-    save("f.mat", {"fea": FEA, name: values})
+def test_what_cannot_be_read_does_not_stop_the_rest(save):
+    odd = {"W": scipy.sparse.eye(5000).tocsc(), "info": cells([{"a": 1}, np.arange(3)])}
+    save("f.mat", {"s": GOOD | odd})
+    assert_named("f.mat", labels="s.gnd")
+
+
+@each_version
+@pytest.mark.parametrize("values", [IDS > 3, np.arange(60)], ids=["mask", "row numbers"])
+def test_a_list_that_groups_no_people_is_taken_only_if_it_is_named(save, values):
+    save("f.mat", {"fea": FEA, "y": values})
     with pytest.raises(InputError, match="60 faces need a label each") as refusal:
         read_pixel_data("f.mat")
-    assert refusal.value.command == "--labels FILE"
-    assert len(read_pixel_data("f.mat", labels=name)[1]) == 60
+    assert refusal.value.command == "--labels y"
+    assert len(read_pixel_data("f.mat", labels="y")[1]) == 60
 
 
-@pytest.mark.parametrize("rival", [{"noisy": FEA + 0.5}, {"fea_test": FEA[:20]}])
-def test_another_matrix_of_faces_is_not_passed_over(rival):
-    savemat("f.mat", GOOD | rival)
-    with pytest.raises(InputError, match="several matrices could be faces"):
+def test_of_several_matrices_or_lists_the_user_chooses():
+    savemat("f.mat", GOOD | {"D": np.eye(60), "pose": np.arange(60) % 10})
+    with pytest.raises(InputError, match=r"several matrices.*as in f\.mat:fea"):
         read_pixel_data("f.mat")
+    with pytest.raises(InputError, match="could be gnd or pose"):
+        read_pixel_data("f.mat:fea")
+    assert_named("f.mat:fea", labels="gnd")
+
+
+def test_a_grid_of_labels_fits_a_grid_of_cells():
+    savemat("f.mat", {"faces": cells(FACES, 6, 10), "gnd": IDS.reshape(6, 10)})
+    assert_named("f.mat:faces")
+
+
+def test_the_labels_tell_three_photos_from_three_colours():
+    savemat("f.mat", {"faces": GRID[:, :3].transpose(2, 3, 1, 0)})
+    with pytest.raises(InputError, match="one photo in colour, or three in grey"):
+        read_pixel_data("f.mat", labels=LETTERS)
+    assert_named("f.mat", 18, LETTERS, labels=np.repeat(LETTERS, 3))
+    assert read_pixel_data("f.mat", labels=list("aabbcc"))[0].shape == (6, 24, 24, 3)
 
 
 def test_pictures_of_unlike_sizes_are_refused():

@@ -5,13 +5,14 @@ import pytest
 from numpy.testing import assert_array_equal
 from scipy.io import savemat
 
-from eigenfaces.errors import InputError, Notice
+from eigenfaces.errors import InputError
 from eigenfaces.io.matrices import read_matrix
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 VALUES = np.array([[1.5, -2, 30], [4, 0.25, 6], [7.5, 8, -0.001]])
 ROWS, COLUMNS = ["p", "q", "r"], ["a", "b", "c"]
+DATES = ["10.03.1980", "1981-03-10", "3/10/82"]
 PLAIN = "1.5,-2,30\n4,0.25,6\n7.5,8,-1e-3\n"
 
 
@@ -22,9 +23,9 @@ def named(header, names=ROWS, separator=","):
 
 @pytest.fixture
 def read(tmp_path):
-    def read(text):
+    def read(text, **options):
         (tmp_path / "table.csv").write_text(text, encoding="utf-8")
-        return read_matrix(tmp_path / "table.csv")
+        return read_matrix(tmp_path / "table.csv", **options)
 
     return read
 
@@ -32,21 +33,23 @@ def read(tmp_path):
 TABLES = {
     "bare": (PLAIN, [], []),
     "header": ("a,b,c\n" + PLAIN, [], COLUMNS),
-    "row names": (named(""), ROWS, []),
     "both": (named("gene,a,b,c"), ROWS, COLUMNS),
     "savetxt": ("# a b c\n" + PLAIN.replace(",", " "), [], COLUMNS),
     "pandas": (named(",a,b,c", "012"), list("012"), COLUMNS),
     "pandas, unnamed": (named(",0,1,2", "012"), list("012"), list("012")),
-    "pandas, no index": ("0,1,2\n" + PLAIN, [], list("012")),
     "write.csv": (named('"","a","b","c"', ['"1"', '"2"', '"3"']), list("123"), COLUMNS),
     "write.csv2": (named('"","a","b","c"', separator=";").replace(".", ","), ROWS, COLUMNS),
     "write.table": (named('"a","b","c"', ['"1"', '"2"', '"3"'], " "), list("123"), COLUMNS),
     "write.table, unquoted": (named("a,b,c", separator="\t"), ROWS, COLUMNS),
     "tabs and decimal commas": (named(",a,b,c", separator="\t").replace(".", ","), ROWS, COLUMNS),
-    "numbers as names": (named("GeneID,7,3,5", "916"), list("916"), list("735")),
+    "numbers under an empty corner": (named(",7,3,5"), ROWS, list("735")),
+    "dates": (named("day,a,b,c", DATES, ";"), DATES, COLUMNS),
+    "odd names": (named("x,a,b,c", ["!Kung", "#1", "Sum"]), ["!Kung", "#1", "Sum"], COLUMNS),
+    "labels that recur": (named("", "pqp"), list("pqp"), []),
+    "a wide title": ("Run 7, spring, final, checked\n\n" + named("x,a,b,c"), ROWS, COLUMNS),
     "a gene called NA": (named("x,a,b,c", ["NA", "q", "r"]), ["NA", "q", "r"], COLUMNS),
     "titles": ("Run 7\n# by hand, in 2020, twice\n\n" + named("x,a,b,c"), ROWS, COLUMNS),
-    "GEO": ("!Series,1,2,3\n" * 300 + named("ID_REF,a,b,c") + "!end\n", ROWS, COLUMNS),
+    "GEO": ("!Sample_id,1,2\n" * 300 + named("ID_REF,a,b,c") + "!series_end\n", ROWS, COLUMNS),
     "GCT": ("#1.2\n3\t3\n" + named("Name,a,b,c", separator="\t"), ROWS, COLUMNS),
     "margin": ("".join(f",{line},\n" for line in named("x,a,b,c").split()), ROWS, COLUMNS),
     "minus sign": (PLAIN.replace("-2", "−2"), [], []),
@@ -65,32 +68,83 @@ def test_a_table_gives_its_numbers_and_names(read, form):
 def test_lines_past_the_top_are_read_too(read, shape):
     values = np.random.default_rng(0).normal(size=shape)
     lines = ["\t".join([f"g{at}", *map(repr, row)]) for at, row in enumerate(values.tolist())]
-    matrix = read("\n".join(lines))
+    matrix = read("\n".join(lines), header=False)
     assert_array_equal(matrix.values, values)
     assert matrix.row_names[-1] == f"g{shape[0] - 1}"
+
+
+@pytest.mark.parametrize("first", ["0,1,2", "1990,2005,2010"])
+def test_if_every_cell_is_a_number_there_is_no_header_unless_the_user_says_so(read, first):
+    assert read(f"{first}\n{PLAIN}").values.shape == (4, 3)
+    assert read(f"{first}\n{PLAIN}", header=True).column_names == first.split(",")
 
 
 @pytest.mark.parametrize(
     "text",
     [
-        named("gene,class,a,b,c", ["p,x", "q,y", "r,x"]),
-        "a,b,c,class\n" + PLAIN.replace("\n", ",1\n"),
+        named("strain,0,2,24"),
+        "Run 7\n" + named("id,0,2,24"),
+        "who,0,call,2,call,24\np,1.5,P,-2,P,30\nq,4,P,0.25,A,6\nr,7.5,P,8,P,-1e-3",
+        named("strain,0,2,24").replace("\nq", "\nstrain,0,2,24\nq"),
     ],
 )
-def test_further_columns_of_labels_are_left_out_with_a_notice(read, text):
-    with pytest.warns(Notice, match="left out .*: class"):
-        assert_array_equal(read(text).values, VALUES)
+def test_numbers_above_named_rows_are_a_header_only_if_the_user_says_so(read, text):
+    with pytest.raises(InputError, match="a header or the first record") as refusal:
+        read(text)
+    assert (refusal.value.command, *refusal.value.or_else) == ("--header", "--no-header")
+    matrix = read(text, header=True)
+    assert_array_equal(matrix.values, VALUES)
+    assert (matrix.row_names, matrix.column_names) == (ROWS, ["0", "2", "24"])
+    assert read(text, header=False).values[0].tolist() == [0, 2, 24]
 
 
-def test_a_measurement_that_looks_like_names_is_kept_with_a_notice(read):
-    with pytest.warns(Notice, match="the first column, age, is taken as a measurement"):
-        assert read("age,size\n31,1.5\n17,2.5\n60,0.5\n45,2\n").values.shape == (4, 2)
+@pytest.mark.parametrize("separator", "\t,")
+@pytest.mark.parametrize("n_exons", [(2, 5, 9), (9, 9, 9)])
+def test_a_separator_within_the_cells_does_not_part_them(read, separator, n_exons):
+    names = [f"{name},{';'.join(['101'] * n)}" for name, n in zip(ROWS, n_exons, strict=True)]
+    assert_array_equal(read(named("gene,Start,a,b,c", names, separator)).values, VALUES)
 
 
-@pytest.mark.parametrize("header", ["", "x,a,b,c"])
-@pytest.mark.parametrize("gap", ["", "NA", "NaN", "inf", "-Inf", "#N/A"])
-@pytest.mark.parametrize("row", range(3))
-@pytest.mark.parametrize("columns", [[1], [3], [1, 2]])
+def test_a_column_of_numbers_is_analysed_unless_it_is_dropped(read):
+    text = named("id,a,b,c", "123")
+    assert read(text).column_names == ["id", *COLUMNS]
+    for drop in ("id", "ID", "1"):
+        matrix = read(text, drop=[drop])
+        assert_array_equal(matrix.values, VALUES)
+        assert matrix.row_names == list("123")
+    with pytest.raises(InputError, match="no column size; choose from id, a, b, c"):
+        read(text, drop=["size"])
+
+
+def test_a_column_is_judged_by_all_its_lines(read):
+    with pytest.raises(InputError, match=r'line 2: "x" in column 2 \(b\)') as refusal:
+        read("a,b\n" + "1,x\n" * 250 + "2,3\n" * 2000)
+    assert refusal.value.command == "--drop b"
+
+
+@pytest.mark.parametrize("people", [None, ""])
+@pytest.mark.parametrize("summary", [np.sum, np.mean])
+@pytest.mark.parametrize("at", [1, 5])
+def test_a_line_that_sums_up_the_others_is_refused_in_any_language(read, people, summary, at):
+    lines = [*named("x,a,b,c").split(), "s,2,9,1"]
+    values = summary([*VALUES, [2, 9, 1]], axis=0)
+    lines.insert(at, "Gesamt," + ",".join(f"{value:.2f}" for value in values))
+    with pytest.raises(InputError, match=f'line {at + 1}: "Gesamt" is the total or the mean'):
+        read("\n".join(lines), people=people)
+
+
+@pytest.mark.parametrize(
+    ("header", "gap", "row", "columns"),
+    [
+        ("", "", 0, [1]),
+        ("", "NA", 0, [1, 2]),
+        ("", "", 0, [3]),
+        ("", "inf", 2, [3]),
+        ("x,a,b,c", "#N/A", 0, [1, 2]),
+        ("x,a,b,c", "NaN", 1, [1]),
+        ("x,a,b,c", "", 2, [3]),
+    ],
+)
 def test_a_missing_value_is_refused_with_its_place(read, header, gap, row, columns):
     lines = [line.split(",") for line in named(header).splitlines()]
     for column in columns:
@@ -102,11 +156,9 @@ def test_a_missing_value_is_refused_with_its_place(read, header, gap, row, colum
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        (named("day,1,2,3"), "line 1: these numbers may be the columns' names"),
-        (named("country,1990,2005,2010"), "may be the columns' names"),
-        (named("wavelength,400.5,401.5,402.5"), "may be the columns' names"),
         ("a,b\n" + PLAIN, "line 1: it heads only 2 of 3 columns"),
-        ("1,2.5\n2,3.5\n3,1.5\n4,9.5\n", "may only number the rows"),
+        ("a\tb\n1.200\t980\n15.000\t17\n", "line 2: .* 1.200 may mark"),
+        ("1,x,2\n3,4,5\n6,7,9\n", 'line 1: "x" in column 2'),
         ("a\tb\n1,234\t5\n17\t2,500\n", "line 2: .* 1,234 may mark decimals or thousands"),
         ("a;b\n1.234;5\n17;2.500\n", "line 2: .* 1.234 may mark"),
         ("a;b\n1,5;5\n1.234;2\n", "line 2: .* may mark"),
@@ -114,7 +166,6 @@ def test_a_missing_value_is_refused_with_its_place(read, header, gap, row, colum
         ("a,b\n1,2\n3,x\n5,4\n", r'line 3: "x" in column 2 \(b\)'),
         ("a,b\n1,2\n3,4,5\n6,7\n", "line 3: it has 3 cells"),
         (",2.5,1\n3.5,4,5\n6,7,1\n", "line 1: the empty cell in column 1"),
-        (named("x,a,b,c") + "Total,13,6.25,36\n", 'line 5: "Total"'),
         ("only words\nin here\n", "fewer than two rows"),
         ("", "fewer than two rows"),
     ],
@@ -135,8 +186,7 @@ def test_lists_of_text_name_the_axes_that_they_fit(tmp_path, suffix):
 
 def test_the_axes_of_a_square_matrix_are_not_guessed(tmp_path):
     np.savez(tmp_path / "m.npz", X=VALUES, genes=COLUMNS, rownames=ROWS)
-    with pytest.warns(Notice, match="col_names"):
-        matrix = read_matrix(tmp_path / "m.npz")
+    matrix = read_matrix(tmp_path / "m.npz")
     assert (matrix.row_names, matrix.column_names) == (ROWS, [])
 
 

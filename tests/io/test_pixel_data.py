@@ -63,8 +63,6 @@ FORMS = {
     "channels first": SQUARE[:, None],
     "rows": ROWS,
     "columns": ROWS.T,
-    "rows, by columns": by_columns(SQUARE),
-    "columns, by columns": by_columns(SQUARE).T,
     "0..1": ROWS / 255,
     "doubles": ROWS.astype(float),
 }
@@ -72,43 +70,39 @@ FORMS = {
 
 @pytest.mark.parametrize("save", ["f.npz", "f.mat"])
 @pytest.mark.parametrize("form", FORMS)
-def test_faces_come_out_upright_however_they_lie(form, save):
+def test_the_shape_and_the_labels_show_how_the_faces_lie(form, save):
     variables = {"fea": FORMS[form], "gnd": NUMBERS[:, None] * 1.0, "mean": ROWS.mean(axis=0)}
     np.savez(save, **variables) if save == "f.npz" else savemat(save, variables)
-    assert_reads(save)
+    assert_reads(save, pixel_order="rows")
 
 
-def test_faces_in_half_precision_come_out_upright():
-    large = shrunk(64, 64)  # so that a sum over the pixels is too much for float16
-    np.save("f.npy", by_columns(large).astype(np.float16))
-    assert_reads("f.npy", large, labels=NUMBERS)
+def test_faces_that_are_not_square_need_a_size_and_the_error_suggests_it():
+    np.save("f.npy", np.c_[NUMBERS, TALL.reshape(50, -1)])  # not 645 faces of 7 x 7 and a label
+    with pytest.raises(InputError, match="give their size, perhaps 23x28"):
+        eigenfaces.load_faces("f.npy", labels="first")
+    assert_reads("f.npy", TALL, shape=(28, 23), labels="first")
 
 
-@pytest.mark.parametrize("rows", [TALL.reshape(50, -1), by_columns(TALL)], ids=["C", "Fortran"])
-def test_faces_that_are_not_square_need_a_size_and_the_error_suggests_it(rows):
-    np.save("f.npy", rows)
-    with pytest.raises(InputError, match="not square; give their size, perhaps 23x28"):
-        eigenfaces.load_faces("f.npy", labels=NUMBERS)
-    with pytest.raises(InputError, match="lie on their sides; give the size 23x28"):
-        eigenfaces.load_faces("f.npy", labels=NUMBERS, shape=(23, 28))
-    faces = eigenfaces.load_faces("f.npy", labels=NUMBERS, shape=(28, 23))
-    np.testing.assert_array_equal(faces.images, TALL)
+def test_an_order_that_would_scramble_the_faces_is_asked_about():
+    np.save("f.npy", by_columns(TALL))
+    with pytest.raises(InputError, match="scrambled") as refusal:
+        eigenfaces.load_faces("f.npy", labels=NUMBERS, shape=(28, 23))
+    assert refusal.value.command == "--pixel-order columns"
+    assert_reads("f.npy", TALL, labels=NUMBERS, shape=(28, 23), pixel_order="columns")
 
 
-def test_tall_faces_with_a_label_column_are_not_taken_for_small_square_ones_with_a_label_row():
-    np.save("f.npy", np.c_[NUMBERS, TALL.reshape(50, -1)])
-    with pytest.raises(InputError, match="perhaps 23x28"):
-        eigenfaces.load_faces("f.npy")
-    assert_reads("f.npy", TALL, shape=(28, 23))
+def test_the_format_gives_the_order_of_the_pixels_and_the_user_overrules():
+    savemat("f.mat", {"X": by_columns(SQUARE), "y": NUMBERS})
+    np.savez("f.npz", X=by_columns(SQUARE), y=NUMBERS)
+    assert_reads("f.mat")
+    assert_reads("f.npz", SQUARE.swapaxes(1, 2))
+    assert_reads("f.npz", pixel_order="columns")
 
 
-def test_where_the_pixels_do_not_tell_the_format_decides_and_the_user_overrules():
-    noise = np.random.default_rng(0).integers(0, 256, (50, 12, 12), np.uint8)
-    savemat("f.mat", {"X": by_columns(noise), "y": NUMBERS})
-    np.savez("f.npz", X=by_columns(noise), y=NUMBERS)
-    assert_reads("f.mat", noise)
-    assert_reads("f.npz", noise.swapaxes(1, 2))
-    assert_reads("f.npz", noise, pixel_order="columns")
+def test_the_axis_of_a_square_matrix_is_not_guessed():
+    np.save("f.npy", ROWS[:49, :49])
+    with pytest.raises(InputError, match="the rows or the columns"):
+        eigenfaces.load_faces("f.npy", labels=NUMBERS[:49])
 
 
 def test_a_notice_says_how_the_faces_were_read():
@@ -167,17 +161,20 @@ def test_several_matrices_are_named_and_each_finds_its_own_labels():
 PIXEL_HEADINGS = [f"pixel{at}" for at in range(576)]
 LABEL_FIRST, LABEL_LAST = np.c_[NUMBERS, ROWS], np.c_[ROWS, NUMBERS]
 TABLES = {
-    "label first": lines(LABEL_FIRST),
-    "label last": lines(LABEL_LAST),
     "0..1, label last": lines(np.c_[ROWS / 255, NUMBERS]),
-    "savetxt": lines(np.char.mod("%.18e", LABEL_FIRST), " "),
     "decimal commas": lines(np.c_[NUMBERS, ROWS / 255], ";").replace(".", ","),
     "header and title": "Faces\n\n" + lines([["label", *PIXEL_HEADINGS], *LABEL_FIRST]),
     "pandas": lines([["", *range(576), "target"], *np.c_[range(50), LABEL_LAST]]),
-    "pandas, unnamed": lines([range(577), *LABEL_LAST]),
+    "row numbers": lines([["id", "y", *PIXEL_HEADINGS], *np.c_[range(1, 51), LABEL_FIRST]]),
     "R": lines([[*PIXEL_HEADINGS, "who"], *np.c_[range(1, 51), LABEL_LAST]]),
     "columns in another order": lines(np.c_[["y", *PIXEL_HEADINGS], LABEL_FIRST.T].T[:, ::-1]),
-    "in columns": lines(LABEL_FIRST.T),
+}
+BARE_TABLES = {
+    "label first": (lines(LABEL_FIRST), "first"),
+    "label last": (lines(LABEL_LAST), "last"),
+    "savetxt": (lines(np.char.mod("%.18e", LABEL_FIRST), " "), "first"),
+    "pandas": (lines([range(577), *LABEL_LAST]), "last"),
+    "in columns": (lines(LABEL_FIRST.T), "first"),
 }
 
 
@@ -186,8 +183,26 @@ def test_a_table_of_pixels_gives_its_faces_and_labels(table):
     assert_reads(write("f.csv", TABLES[table]))
 
 
+@pytest.mark.parametrize("table", BARE_TABLES)
+def test_the_user_says_which_end_of_a_bare_table_is_the_label(table):
+    text, end = BARE_TABLES[table]
+    with pytest.raises(InputError, match="the first or the last"):
+        eigenfaces.load_faces(write("f.csv", text))
+    assert_reads("f.csv", labels=end)
+
+
+def test_a_first_row_that_may_be_a_header_is_settled_by_naming_the_labels():
+    write("f.csv", lines([["sitter", *ROWS[0]], *np.c_[NAMES, ROWS]]))
+    with pytest.raises(InputError, match="a header or the first record") as refusal:
+        eigenfaces.load_faces("f.csv")
+    assert (refusal.value.command, *refusal.value.or_else) == ("--labels sitter", "--labels 1")
+    assert eigenfaces.load_faces("f.csv", labels="1").labels == ["sitter", *NAMES]
+    write("f.csv", lines([["sitter", *range(1, 577)], *np.c_[NAMES, ROWS]]))
+    assert_reads("f.csv", names=NAMES, labels="sitter")
+
+
 def test_names_in_a_table_stay_text():
-    names = ["007", "7", "Smith, Bob", *NAMES[3:]]
+    names = [*NAMES[:-3], "007", "7", "Smith, Bob"]
     quoted = [f'"{name}"' for name in names]
     assert_reads(write("f.csv", lines(np.c_[ROWS, quoted]), "utf-16"), names=names)
     assert_reads(write("f.csv", lines([NAMES, *ROWS.T], "\t")), names=NAMES)
@@ -196,12 +211,10 @@ def test_names_in_a_table_stay_text():
 @pytest.mark.parametrize(
     ("line", "spoil", "message"),
     [
-        (3, lambda cells: cells[:-1], "line 4: it has 576 cells, where line 1 has 577"),
-        (0, lambda cells: cells[:100], "line 2: it has 577 cells, where line 1 has 100"),
-        (0, lambda cells: [*cells[:9], "?", *cells[10:]], r'line 1: "\?" is not a number'),
-        (5, lambda cells: [*cells[:9], "", *cells[10:]], 'line 6: "" is not a number'),
-        (5, lambda cells: [*cells[:9], "nan", *cells[10:]], "holds NaN"),
-        (5, lambda cells: [*cells[:-1], "n/a"], 'line 6: "n/a" is not a number'),
+        (3, lambda cells: cells[:-1], "line 4: the empty cell in column 577"),
+        (0, lambda cells: cells[:100], "line 1: the empty cell in column 101"),
+        (0, lambda cells: [*cells[:9], "?", *cells[10:]], r'line 1: "\?" in column 10'),
+        (5, lambda cells: [*cells[:9], "nan", *cells[10:]], 'line 6: "nan" in column 10'),
         (7, lambda cells: [*cells[:9], -9999, *cells[10:]], "values from -9999"),
     ],
 )
@@ -209,7 +222,7 @@ def test_a_spoilt_line_is_pointed_out(line, spoil, message):
     rows = LABEL_FIRST.tolist()
     rows[line] = spoil(rows[line])
     with pytest.raises(InputError, match=message):
-        eigenfaces.load_faces(write("f.csv", lines(rows)))
+        eigenfaces.load_faces(write("f.csv", lines(rows)), labels="first")
 
 
 def test_a_stray_quote_in_a_very_long_line_is_pointed_out():
@@ -225,24 +238,10 @@ def test_a_first_face_that_is_broken_over_two_lines_is_no_title():
         eigenfaces.load_faces(write("f.csv", text))
 
 
-def test_a_table_whose_columns_are_half_words_is_refused():
-    with pytest.raises(InputError, match="no column of numbers"):
-        eigenfaces.load_faces(write("f.csv", lines([ROWS[0], ["NA"] * ROWS.shape[1]])))
-
-
 def test_a_last_column_of_names_needs_no_heading():
     header = [f"pixel{at}" for at in range(ROWS.shape[1])]
     rows = [[*row, name, "indoors"] for row, name in zip(ROWS, NAMES, strict=True)]
     assert_reads(write("f.csv", lines([header, *rows])), names=NAMES, labels=str(len(header) + 1))
-
-
-def test_the_user_says_which_end_is_the_label_if_the_values_do_not():
-    table = np.random.default_rng(0).integers(0, 256, (30, 65))
-    with pytest.raises(InputError, match="the first or the last"):
-        eigenfaces.load_faces(write("f.csv", lines(table)))
-    faces = eigenfaces.load_faces("f.csv", labels="last")
-    np.testing.assert_array_equal(faces.matrix.T, table[:, :-1])
-    assert list(faces.labels) == list(map(str, table[:, -1]))
 
 
 def test_a_list_of_photos_with_many_numbers_is_still_a_list():
@@ -263,16 +262,12 @@ def test_a_list_of_photos_with_many_numbers_is_still_a_list():
         ("id;subject\n" + lines(enumerate(NAMES), ";"), NAMES),
         (",0\n" + lines(enumerate(NAMES)), NAMES),
         (",0\n" + lines(enumerate(NUMBERS)), AS_TEXT),
-        ("0\n" + "\n".join(NAMES), NAMES),
         ('"","x"\n' + "".join(f'"{at}","{name}"\n' for at, name in enumerate(NAMES, 1)), NAMES),
-        ('"x"\n' + "".join(f'"{name}"\n' for name in NAMES), NAMES),
         ("".join(f"King, {name}\n" for name in NAMES), [f"King, {name}" for name in NAMES]),
         ("Full name\n" + "\n".join(NAMES), NAMES),
         ("first name,surname\n" + lines(("Zoë", number) for number in NUMBERS), NAMES),
         (lines(((f"img{at}.pgm", who) for at, who in enumerate(NUMBERS)), " "), AS_TEXT),
         (lines(((who, f"img{at}.pgm") for at, who in enumerate(NUMBERS)), " "), AS_TEXT),
-        (lines(((f"img{at}", who) for at, who in enumerate(NAMES)), ", "), NAMES),
-        ("name,label\n" + lines((f"img{at}", who) for at, who in enumerate(NAMES)), NAMES),
         ("# who is who\n" + "\n".join(NAMES), NAMES),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "",
@@ -285,6 +280,30 @@ def test_labels_come_from_a_text_file(text, expected):
     else:
         faces = eigenfaces.load_faces("f.npy", labels=write("l.txt", text))
         assert list(faces.labels) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "column"),
+    [
+        ("x\n" + "\n".join(NAMES), "l.txt has 51; .*FILE:HEADING", "x"),
+        ("0\n" + "\n".join(NAMES), "l.txt has 51; .*FILE:HEADING", "0"),
+        (lines((f"img{at}", who) for at, who in enumerate(NAMES)), "l.txt:1 or l.txt:2", "2"),
+    ],
+    ids=["R", "pandas", "two columns"],
+)
+def test_a_doubtful_file_of_labels_is_settled_by_naming_its_column(text, message, column):
+    np.save("f.npy", ROWS)
+    with pytest.raises(InputError, match=message):
+        eigenfaces.load_faces("f.npy", labels=write("l.txt", text))
+    assert_reads("f.npy", names=NAMES, labels=f"l.txt:{column}")
+
+
+@pytest.mark.parametrize("header", ["", "id,name\n", "id,sitter\n"])
+def test_ids_beside_an_empty_column_of_names_are_not_people(header):
+    np.save("f.npy", ROWS)
+    text = header + lines((at, "") for at in range(50))
+    with pytest.raises(InputError, match=r"label 1 is missing|line 1: 0 has no name beside it"):
+        eigenfaces.load_faces("f.npy", labels=write("l.txt", text))
 
 
 @pytest.mark.parametrize("line", ["img{0}.pgm", "my photos/{0}.pgm {1}"])

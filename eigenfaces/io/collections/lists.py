@@ -11,10 +11,10 @@ from typing import TypeAlias
 
 from eigenfaces.errors import InputError, notify
 from eigenfaces.io.formats import has_image_suffix
-from eigenfaces.io.labels import heads_labels, is_missing, label_columns
+from eigenfaces.io.labels import is_missing, people_columns
 from eigenfaces.io.names import clean_name, printable
 from eigenfaces.io.tables.numbers import is_number
-from eigenfaces.io.tables.rows import Row, Table, cell_at, read_table
+from eigenfaces.io.tables.rows import Row, Table, read_table
 
 Box: TypeAlias = tuple[int, int, int, int]  # x, y, width, height
 
@@ -47,9 +47,7 @@ def read_list(path: Path) -> list[tuple[Path, str, Box | None]]:
         raise table.error(
             table.titles[0], f"neither this line nor any other names a photo; {_FORM}"
         )
-    rows = [table.cells(row) for row in table.records]
-    width = max(map(len, [table.header, *rows]))
-    columns = {at: [cell_at(cells, at) for cells in rows] for at in range(width)}
+    columns = dict(enumerate(table.columns()))
     written = columns.pop(
         max(columns, key=lambda at: lists_a_photo(columns[at][:1], [path.parent]))
     )
@@ -92,27 +90,22 @@ def locate(written: str, folders: Sequence[Path]) -> Path | None:
 def _names(table: Table, columns: dict[int, list[str]]) -> list[str]:
     """The column that the header marks as the people's, or else the only one besides the paths."""
     headed = {at: cells for at, cells in columns.items() if at < len(table.header)}
-    if not any(heads_labels(table.heading(at)) for at in headed):
-        headed = {}
-    others = []
-    for index, row in enumerate(table.records):
-        cells = [cells[index] for at, cells in columns.items() if at not in headed and cells[index]]
-        if surplus := cells[0 if headed else 1 :]:
-            raise table.error(row, _TOO_MANY_CELLS.format(surplus[0]))
-        others.append("".join(cells))
-    if not headed:
-        return others
-    headings = [table.heading(at) for at in headed]
-    found = label_columns(dict(zip(headings, headed.values(), strict=True)))
-    choices = [heading for heading in headings if heading in found] or list(found)
-    if len(found) > 1 or len(choices) > 1:
+    found = people_columns(table.by_heading(headed))
+    if len(found) > 1:
         raise InputError(
             printable(
-                f"{table.path}: the columns {' and '.join(choices)} could each say who is who; "
+                f"{table.path}: the columns {' and '.join(found)} could each say who is who; "
                 'keep one column of whole names, headed "name", and remove the others'
             )
         )
-    return list(map(str, *found.values()))
+    others = [cells for at, cells in columns.items() if not (found and at in headed)]
+    names = []
+    for index, row in enumerate(table.records):
+        cells = [each[index] for each in others if each[index]]
+        if surplus := cells[0 if found else 1 :]:
+            raise table.error(row, _TOO_MANY_CELLS.format(surplus[0]))
+        names.append("".join(cells))
+    return list(*found.values()) or names
 
 
 def _take_boxes(table: Table, columns: dict[int, list[str]]) -> list[Box | None]:

@@ -1,21 +1,56 @@
-"""Tables of real numbers, which may have columns of text at either end."""
+"""A table of real numbers, which may have columns of labels. Structure decides, or else we ask.
 
+Its top lines give the layout. The rest is parsed as it is read, since the text can take three times
+the memory of the numbers.
+"""
+
+import math
 import re
-from collections.abc import Collection
-from itertools import takewhile
+from array import array
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from itertools import chain, takewhile, zip_longest
 from pathlib import Path
+from statistics import median_high
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike
 
 from eigenfaces.errors import InputError
+from eigenfaces.io.labels import heads_people
 from eigenfaces.io.names import printable
-from eigenfaces.io.tables.rows import Table, read_table
+from eigenfaces.io.tables.rows import (
+    Row,
+    Table,
+    are_row_numbers,
+    cell_at,
+    margin_of,
+    read_lines,
+    records_among,
+    split_lines,
+    table_from,
+)
+from eigenfaces.runtime.wording import count, some_of
 
-_NUMBER = re.compile(r"[-+]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][-+]?[0-9]+)?")
-_SAMPLED = 50  # rows that tell which columns hold words
-_CELLS_TESTED = 200  # of a row, to tell whether it is a record
-_MOST_QUOTED = 40  # letters of a bad cell
+_NUMBER = re.compile(r"[-+−]?([0-9]+(\.[0-9]*|,[0-9]+)?|[.,][0-9]+)([eE][-+−]?[0-9]+)?")
+_FORMATTED = re.compile(  # with a unit or with its thousands marked: no label, but not plain either
+    r"[-+−($€£ ]*([0-9]{1,3}([.,'’\s][0-9]{3})+|[0-9]+)([.,][0-9]+)?\s?[-%)$€£]?"
+)
+_GROUPED = re.compile(r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}")  # 1,234 may be a thousand or so
+_MISSING = re.compile(r"|[-.?]|[-+]?(nan|inf(inity)?)|<?n/?a>?|null|none|#[a-z/0]+[!?]?", re.I)
+_GEO_COMMENT = re.compile("!(series|sample)_", re.I)
+_MOST_TOP_LINES, _FEWEST_TOP_LINES, _TOP_LETTERS = 200, 8, 10**6
+_CELLS_TESTED = 200  # of a line, to tell whether it is a record
+_MOST_QUOTED = 40  # letters of a cell
+_ROUNDING = 0.005  # how far off a total may be written
+
+
+class Numbers(NamedTuple):
+    """Finite `values` of shape (n_rows, n_columns), their headings, and the columns of labels."""
+
+    values: np.ndarray
+    headings: list[str]
+    labels: dict[str, list[str]]
 
 
 def is_number(cell: str) -> bool:
@@ -23,57 +58,297 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
-def holds_numbers(cells: list[str]) -> bool:
-    """Whether a row is mostly numbers, and does not only count the columns as pandas does."""
-    filled = [cell for cell in cells[:_CELLS_TESTED] if cell]
-    numbers = list(filter(is_number, filled))
-    counting = [[str(start + at) for at in range(len(numbers))] for start in (0, 1)]
-    return len(numbers) > max(len(filled) / 2, 1) and (len(numbers) < 4 or numbers not in counting)
+def share_of_numbers(cells: list[str]) -> float:
+    """How much a line looks like a record of numbers."""
+    tested = cells[:_CELLS_TESTED]
+    return sum(map(is_number, tested)) / len(tested)
 
 
-def read_number_table(path: Path) -> Table:
-    """Read a table that has two or more rows of numbers."""
-    table = read_table(path, holds_numbers)
+def read_numbers(
+    path: Path,
+    *,
+    header: bool | None = None,
+    drop: Collection[str] = (),
+    people: str | None = None,
+    dtype: type = float,
+) -> Numbers:
+    """Read a table. docs/inputs.md has the rules.
+
+    Parameters
+    ----------
+    header : bool, optional
+        Whether the first row is one. By default the table's structure must show it.
+    drop : the headings, or numbers from 1, of columns to take as labels whatever they hold
+    people : str, optional
+        Given only if the rows are samples of people: what the user gave as their labels, or "".
+    """
+    lines = (line for line in read_lines(path) if not _GEO_COMMENT.match(line[1]))
+    table = _find_table(path, split_lines(list(_top(lines)), share_of_numbers), header, people)
+    first, width = table.records[0], _width(table)
+    chosen = _chosen_columns(table, width, drop, people)
+    texts: dict[int, list[str]] = {at: [] for at in _label_columns(table, width, chosen)}
+    numeric = [at for at in range(width) if at not in texts]
+    if not numeric:
+        raise InputError(f"{printable(path)} has no column of numbers; correct the table")
+
+    values: array[float] = array(np.dtype(dtype).char)
+    line_numbers, marks = array("q"), _DecimalMarks(table)
+    rest = (Row(number, text, first.separator, first.first_column) for number, text in lines)
+    titles = table.titles if texts or header is not True else []  # numbers may equal their header
+    for row in chain(table.records, records_among(rest, titles, share_of_numbers)):
+        cells = table.cells(row)
+        if len(cells) > width:
+            problem = f"it has {len(cells):,} cells, where the table has {count(width, 'column')}"
+            raise table.error(row, f"{problem}; correct the line, or remove it")
+        cells += [""] * (width - len(cells))
+        for at, column in texts.items():
+            column.append(cells[at])
+        numbers = _parse(marks.with_points(row, [cells[at] for at in numeric]))
+        if numbers is None:
+            at = next((at for at in numeric if not _is_finite(cells[at])), numeric[0])
+            raise _odd_cell(table, row, at, cells[at], with_options=people is None)
+        values.fromlist(numbers)
+        line_numbers.append(row.number)
+    marks.require_certain()
+    matrix: np.ndarray = np.frombuffer(values, dtype).reshape(-1, len(numeric))
+
+    texts = {at: cells for at, cells in texts.items() if any(cells) or cell_at(table.header, at)}
+    for at in texts.keys() - chosen:  # its top may have misled us
+        if _is_numeric(kinds := _kinds(texts[at])):
+            odd = len(kinds) - len(kinds.lstrip("n"))
+            row = first._replace(number=line_numbers[odd])
+            raise _odd_cell(table, row, at, texts[at][odd], with_options=people is None)
+    if texts and not table.header and header is None and not people:
+        _require_first_is_record(table, texts, matrix, with_options=people is None)
+    if texts and (index := _summary_row(matrix)) is not None:
+        name = next(filter(None, (cells[index] for cells in texts.values())), "it")
+        raise table.error(
+            first._replace(number=line_numbers[index]),
+            f'"{name:.{_MOST_QUOTED}}" is the total or the mean of the other lines; remove it, '
+            "or move it into their midst if it is a sample",
+        )
+    headings = [table.heading(at) for at in numeric] if table.header else []
+    labels = table.by_heading(texts)
+    if people in ("first", "last"):  # pandas' row numbers are not the first value
+        ends = {"first": int(table.header[:1] == [""]), "last": width - 1}
+        if ends[people] in texts:
+            labels.setdefault(people, texts[ends[people]])
+    return Numbers(matrix, headings, labels)
+
+
+def _top(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    letters = 0
+    for taken, line in enumerate(lines, 1):
+        yield line
+        letters += len(line[1])
+        if taken >= (_FEWEST_TOP_LINES if letters > _TOP_LETTERS else _MOST_TOP_LINES):
+            return
+
+
+def _kinds(cells: list[str]) -> str:
+    """A letter for each cell: n for a number, w for a word, m for a missing value, or a space."""
+    return "".join(map(_kind, cells))
+
+
+def _kind(cell: str) -> str:
+    if _NUMBER.fullmatch(cell) or _FORMATTED.fullmatch(cell):
+        return "n"
+    return "w" if not _MISSING.fullmatch(cell) else "m" if cell else " "
+
+
+def _is_numeric(kinds: str | tuple[str, ...]) -> bool:
+    """Whether a column is all numbers, or so nearly that its other cells are mistakes."""
+    return kinds.count("n") >= max(kinds.count("w"), 1)
+
+
+def _find_table(path: Path, rows: list[Row], header: bool | None, people: str | None) -> Table:
+    """Part the top rows into titles, header and records."""
+    kinds = ["" if row.is_comment else _kinds(row.cells) for row in rows]
+    typical = [each for each in kinds if "n" in each]
+    typical = typical[len(typical) // 2 :]  # below any titles
+    columns = enumerate(zip_longest(*typical, fillvalue=" "))
+    numeric = [at for at, column in columns if 2 * column.count("n") > len(column)]
+    table = Table(path, [], [], rows)
+    if numeric:
+        start = _below_words(rows, kinds, numeric) if header is not False else None
+        if start is None:
+            start = len(list(takewhile(lambda each: not each.strip("w "), kinds)))
+            if header:  # a title is narrower
+                start = next(
+                    at for at, each in enumerate(kinds) if len(each) >= numeric[-1] and each
+                )
+            start += header or (header is None and _heads_numbers(rows[start:], people))
+        table = table_from(path, rows, start, share_of_numbers)
     if len(table.records) < 2:
         raise InputError(
-            f"{printable(path)} holds fewer than two rows of numbers; write a sample on each line"
+            f"{printable(path)} holds fewer than two rows of numbers; "
+            "give a table, or a .npy, .npz or .mat file"
         )
+    if header is False:
+        return replace(table, header=[])
+    missing = numeric[-1] + 1 - table.records[0].first_column - len(table.header)
+    if table.header and missing > 0:
+        line = table.titles[-1]
+        if missing > 1 or numeric[0] == 0 or line.text.endswith(line.separator):
+            problem = f"it heads only {len(table.header):,} of {_width(table):,} columns; head all"
+            raise table.error(line, problem, "--no-header" if people is None else None)
+        table.header.insert(0, "")  # R does not head its row names
     return table
 
 
-def text_columns(table: Table) -> set[int]:
-    """The columns at either end that hold words."""
-    columns = range(len(table.records[0].cells))
-    sample = [row.cells for row in table.records[:: len(table.records) // _SAMPLED + 1]]
+def _below_words(rows: list[Row], kinds: list[str], numeric: list[int]) -> int | None:
+    """Where the records start, if words stand above the columns of numbers."""
+    ranks = {}
+    for at, each in enumerate(kinds):
+        over = [each[column] for column in numeric if column < len(each)]
+        # A stray word amid numbers is a mistake in a record.
+        has_words = "w" in over[:1] + over[-1:] or 2 * over.count("w") > len(over)
+        if has_words and len(each) >= max(numeric[-1], min(len(numeric), 2)):
+            is_joined = at + 1 < len(rows) and rows[at + 1].number == rows[at].number + 1
+            ranks[at + 1] = over.count("w"), is_joined  # a title is shorter, or stands apart
+        elif len(each) > numeric[-1]:
+            break
+    return max(ranks, key=ranks.__getitem__, default=None)
 
-    def holds_words(column: int) -> bool:
-        cells = [cells[column] for cells in sample if len(cells) == len(columns)]
-        return sum(map(is_number, cells)) <= len(cells) / 2
 
-    return {*takewhile(holds_words, columns), *takewhile(holds_words, reversed(columns))}
+def _heads_numbers(rows: list[Row], people: str | None) -> bool:
+    """Whether a first row of numbers is a header, though it has no word above a number."""
+    first, *others = (row.cells for row in rows if not row.is_comment)
+    corner = margin_of([first, *others])
+    names = [cell_at(cells, corner) for cells in others]
+    are_words = not _is_numeric(_kinds(names)) and len(set(names)) == len(names)
+    if not cell_at(first, corner) and (are_words or are_row_numbers(names)):
+        return True  # an empty corner above the rows' names
+    if people is None:
+        return False
+    # What reads people has no --header. It goes by their column's heading, or by pandas' 0, 1, 2.
+    numbers = list(filter(is_number, first))
+    is_counted = len(numbers) > 3 and numbers == list(map(str, range(len(numbers))))
+    words = [cell for cell in first if cell and not is_number(cell)]
+    return is_counted or people in words or any(map(heads_people, words))
 
 
-def numbers_in(
-    table: Table, as_text: Collection[int], dtype: DTypeLike
-) -> tuple[np.ndarray, dict[int, list[str]]]:
-    """Parse the records.
+def _require_first_is_record(
+    table: Table, texts: dict[int, list[str]], matrix: np.ndarray, with_options: bool
+) -> None:
+    """Numbers beside a label may be a header, unless another sample has that label too."""
+    for cells in texts.values():
+        alike = (at for at, cell in enumerate(cells) if cell == cells[0])
+        if _kind(cells[0]) == "w" and any((matrix[at] != matrix[0]).any() for at in alike):
+            return
+    at, cells = next(iter(texts.items()))
+    problem = "these numbers may be a header or the first record; say which"
+    if with_options:
+        raise table.error(table.records[0], problem, "--header", "--no-header")
+    problem += ", by giving the labels' column by its heading or by its number"
+    raise table.error(table.records[0], problem, f"--labels {cells[0]}", f"--labels {at + 1}")
 
-    Returns
-    -------
-    values : array of shape (n_records, n_columns - len(as_text))
-    texts : the cells of each column in `as_text`
-    """
-    values = np.empty((len(table.records), len(table.records[0].cells) - len(as_text)), dtype)
-    if not values.size:
-        raise InputError(f"{printable(table.path)} has no column of numbers; correct the table")
-    texts: dict[int, list[str]] = {column: [] for column in sorted(as_text)}
-    for sample, (row, cells) in zip(values, table.grid(), strict=True):
-        for column in reversed(texts):
-            texts[column].append(cells.pop(column))
-        try:
-            sample[:] = [float(cell.replace(",", ".")) for cell in cells]
-        except ValueError:
-            cell = next(cell for cell in cells if not is_number(cell))[:_MOST_QUOTED]
-            problem = f'"{cell}" is not a number; correct it, or remove the line'
-            raise table.error(row, problem) from None
-    return values, texts
+
+def _width(table: Table) -> int:
+    return max(len(table.header), median_high(len(row.cells) for row in table.records))
+
+
+def _chosen_columns(
+    table: Table, width: int, drop: Collection[str], people: str | None
+) -> set[int]:
+    """The columns that are labels because of what they are called."""
+
+    def called(name: str) -> set[int]:
+        exact = {at for at, heading in enumerate(table.header) if heading == name}
+        alike = {at for at, each in enumerate(table.header) if each.casefold() == name.casefold()}
+        return exact or alike or {at for at in range(width) if str(at + 1) == name}
+
+    chosen = {0} if table.header[:1] == [""] else set()  # as pandas and R write row names
+    for name in drop:
+        if not (found := called(name)):
+            known = some_of(map(table.heading, range(width)))
+            raise InputError(printable(f"{table.path} has no column {name}; choose from {known}"))
+        chosen |= found
+    if people is not None:
+        chosen |= {at for at, heading in enumerate(table.header) if heads_people(heading)}
+        chosen |= called(people) if people else set()
+        first = [cell_at(row.cells, 0) for row in table.records]
+        if table.header and are_row_numbers(first) and set(np.diff(list(map(int, first)))) == {1}:
+            chosen.add(0)  # as a feature, the rows' numbers would give the answer away
+    return chosen
+
+
+def _label_columns(table: Table, width: int, chosen: set[int]) -> list[int]:
+    rows = (_kinds(row.cells).ljust(width)[:width] for row in table.records)
+    return [
+        at
+        for at, kinds in enumerate(zip(*rows, strict=True))
+        if at in chosen or not (_is_numeric(kinds) or ("m" in kinds and "w" not in kinds))
+    ]
+
+
+def _parse(cells: list[str]) -> list[float] | None:
+    try:
+        numbers = list(map(float, cells))
+    except ValueError:
+        return None
+    return numbers if math.isfinite(sum(numbers)) else None
+
+
+def _is_finite(cell: str) -> bool:
+    return is_number(cell) and math.isfinite(float(cell.replace(",", ".").replace("−", "-")))
+
+
+def _odd_cell(table: Table, row: Row, at: int, cell: str, with_options: bool) -> InputError:
+    heading = cell_at(table.header, at)[:_MOST_QUOTED]
+    place = f"column {row.first_column + at + 1}" + f" ({heading})" * bool(heading)
+    shown = f'"{cell:.{_MOST_QUOTED}}"' if cell else "the empty cell"
+    problem = "is a missing value" if _MISSING.fullmatch(cell) else "is not a plain number"
+    options = [f"--drop {table.heading(at)}"]
+    if row == table.records[0] and not table.header:
+        options.append("--header")
+    cure = "write a number, or leave out the line or the column"
+    return table.error(row, f"{shown} in {place} {problem}; {cure}", *options * with_options)
+
+
+def _summary_row(matrix: np.ndarray) -> int | None:
+    """The first row, or one of the last three, if it is the sum or the mean of the others."""
+    spread, total = np.ptp(matrix, axis=0), matrix.sum(axis=0, dtype=float)
+    varying, last = spread > 0, len(matrix) - 1
+    others = [(0, last, total - matrix[0])]
+    others += [
+        (at, at, total - matrix[at:].sum(axis=0)) for at in range(max(last - 2, 0), last + 1)
+    ]
+    for at, n_others, sums in others:
+        for summary in (sums, sums / n_others) if n_others > 2 and varying.sum() > 1 else ():
+            near = np.abs(matrix[at] - summary) < _ROUNDING * np.minimum(np.abs(summary), spread)
+            if near[varying].mean() > 0.9:  # rounding spoils a column that sums to nearly 0
+                return at
+    return None
+
+
+class _DecimalMarks:
+    """Watches that a table has one decimal mark, which could not as well part thousands."""
+
+    def __init__(self, table: Table) -> None:
+        self._table = table
+        self._first: dict[str, tuple[Row, str]] = {}  # where each mark was first seen
+        self._certain = self._some_whole = False
+
+    def with_points(self, row: Row, cells: list[str]) -> list[str]:
+        text = "\n".join(cells)
+        if not self._certain:
+            marked = [cell for cell in cells if "." in cell or "," in cell]
+            self._certain = not all(map(_GROUPED.fullmatch, marked))
+            self._some_whole |= len(marked) < len(cells)
+        for mark in ".,":
+            if mark in text and mark not in self._first:
+                self._first[mark] = row, next(cell for cell in cells if mark in cell)
+        if "," in text or "−" in text:
+            return text.replace(",", ".").replace("−", "-").split("\n")
+        return cells
+
+    def require_certain(self) -> None:
+        for mark, (row, cell) in sorted(self._first.items()):
+            is_plain_csv = (mark, row.separator) == (".", ",")
+            if len(self._first) > 1 or (self._some_whole and not (self._certain or is_plain_csv)):
+                raise self._table.error(
+                    row,
+                    f'the "{mark}" in {cell:.{_MOST_QUOTED}} may mark decimals or thousands; write '
+                    "no mark for thousands, or save the table with commas and decimal points",
+                )

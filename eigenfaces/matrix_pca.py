@@ -1,7 +1,7 @@
 """PCA of any matrix in a file, such as gene expression: variances, scores and loadings."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -17,6 +17,7 @@ from eigenfaces.subspace.checks import check_request
 from eigenfaces.subspace.pca import fit_pca
 
 COMPONENTS = FileKind("a file of components", is_ours, (".npz",), InputError)
+_MOST_LISTED = 8
 _FEWEST_PLOTTED = 20  # components, so that a scree plot shows what follows an early cut
 
 
@@ -83,6 +84,8 @@ def pca(
     source: str | os.PathLike[str],
     *,
     samples: str = "rows",
+    header: bool | None = None,
+    drop: str | Collection[str] = (),
     standardize: bool = False,
     variance: float | None = None,
     n_components: int | None = None,
@@ -94,6 +97,10 @@ def pca(
     source : path
         A table, or a .npy, .npz or .mat file. FILE:NAME chooses among several matrices.
     samples : {"rows", "columns"}
+    header : bool, optional
+        Whether a table's first row names its columns. Needed only if its structure does not show.
+    drop : str or several
+        Columns of a table to leave out, by heading or by number from 1.
     standardize : bool
         Bring each feature to unit variance first, which gives the PCA of the correlation matrix.
     variance, n_components
@@ -104,7 +111,16 @@ def pca(
     if not isinstance(source, str | os.PathLike):
         raise InputError("pca takes the path of a file; for a matrix in memory, use fit_pca")
     check_request(variance, n_components)
-    table = read_matrix(source)
+    drop = [drop] if isinstance(drop, str | int) else drop
+    table = read_matrix(source, header=header, drop=list(map(str, drop)))
+    if table.values.ndim != 2:
+        raise InputError(
+            f"{printable(source)} has shape {table.values.shape}; save a matrix, with two axes"
+        )
+    left_out = [] if table.name else list(table.others.arrays)
+    remarks = "" if table.name or table.column_names else ", with no header"
+    if left_out:
+        remarks += f"; not analysed: {count(len(left_out), 'column')}{_listed(left_out)}"
     matrix, features, names = table.values, table.row_names, table.column_names
     if samples == "rows":
         matrix, features, names = matrix.T, names, features
@@ -116,8 +132,8 @@ def pca(
             f"{count(n_features, 'feature')}; PCA needs two samples or more",
         )
     notify(
-        f"read {printable(source)} as {n_samples:,} samples in {samples}{_span(names)}, "
-        f"of {count(n_features, 'feature')}{_span(features)}"
+        f"read {printable(source)} as {n_samples:,} samples in {samples}{_listed(names)}, "
+        f"of {count(n_features, 'feature')}{_listed(features)}{remarks}"
     )
     features, names = features or _numbered(n_features), names or _numbered(n_samples)
     shift, scale = np.zeros(n_features), np.ones(n_features)
@@ -160,8 +176,11 @@ def _standardize(matrix: np.ndarray, features: Sequence[str]) -> tuple[np.ndarra
     return shift, scale
 
 
-def _span(names: Sequence[str]) -> str:
-    return printable(f" ({names[0]:.40} to {names[-1]:.40})") if names else ""
+def _listed(names: Sequence[str]) -> str:
+    """The first few names, repeats and all, and how many more there are."""
+    shown = ", ".join(f"{name:.40}" for name in names[:_MOST_LISTED])
+    more = f" and {len(names) - _MOST_LISTED:,} more" if len(names) > _MOST_LISTED else ""
+    return printable(f" ({shown}{more})") if names else ""
 
 
 def _numbered(length: int) -> list[str]:
