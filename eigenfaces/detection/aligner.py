@@ -9,7 +9,7 @@ import numpy as np
 from eigenfaces.detection.crop_style import CropStyle, upright_placement
 from eigenfaces.detection.crops import looks_like_crop
 from eigenfaces.detection.detectors import Detector, get_detector
-from eigenfaces.detection.results import Detection, prominence
+from eigenfaces.detection.results import Detection, main_face, prominence
 from eigenfaces.detection.search import search, what_is_tried
 from eigenfaces.detection.template import fit_whole, template_for
 from eigenfaces.detection.warping import Placement, cut_out
@@ -104,17 +104,31 @@ class Aligner:
         return get_detector(self._choice, download=self._download)
 
     def faces(
-        self, picture: Picture, *, thorough: bool = False, or_whole: bool = False
+        self,
+        picture: Picture,
+        *,
+        thorough: bool = False,
+        main_only: bool = False,
+        or_whole: bool = False,
     ) -> list[AlignedFace]:
         """Every face in the picture, largest first.
 
-        `thorough` searches on after finding some. `or_whole` uses a crop too tight to detect whole.
+        Parameters
+        ----------
+        thorough : bool
+            Search on after finding some.
+        main_only : bool
+            Align only the one that the picture is about, by size and centrality.
+        or_whole : bool
+            If none is found, and the picture seems a crop too tight to detect, use it whole.
         """
         if self.uses_whole(picture):
             return [self._whole(picture)]
         searched, found = search(self.detector, picture, thorough=thorough)
         if or_whole and not found and looks_like_crop(picture.grey, picture.shape):
             return [self._whole(picture)]
+        if main_only and (main := main_face(found, searched.grey.shape)):
+            found = [main]
         return [self.align(searched, face) for face in found]
 
     def stamp(self) -> str:

@@ -1,6 +1,6 @@
 """Which of the faces in a photo are wanted: all, the main one, or its person's?
 
-`every_face`, `by_prominence` and `candidates` are what `scan` takes as `choose`.
+`every_face` and `candidates` are what `scan` takes as `choose`.
 """
 
 import math
@@ -28,11 +28,6 @@ def every_face(found: Scanned) -> list[AlignedFace]:
     return _not_blank(found, found.faces)
 
 
-def by_prominence(found: Scanned) -> list[AlignedFace]:
-    """All of them, the main one first."""
-    return sorted(found.faces, key=lambda face: -face.prominence)
-
-
 def candidates(found: Scanned, number: int | None = None) -> list[AlignedFace]:
     """The face in the photo's box, or with this number, or else all of them, the main one first."""
     faces, path = found.faces, found.photo.path
@@ -47,7 +42,7 @@ def candidates(found: Scanned, number: int | None = None) -> list[AlignedFace]:
                 f"{path} has {count(len(faces), 'face')}, so there is no face {number}"
             )
         faces = [faces[number - 1]]
-    return _not_blank(found, faces if box or number else by_prominence(found))
+    return _not_blank(found, sorted(faces, key=lambda face: -face.prominence))
 
 
 def _not_blank(found: Scanned, faces: list[AlignedFace]) -> list[AlignedFace]:

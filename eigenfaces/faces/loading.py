@@ -53,8 +53,12 @@ def face_matrix(
     matrix = np.empty((height * width, len(photos)), np.uint8, order="F")
     labels, paths, detected, skipped, crowded = list[str](), [], [], [], {}
     choose = partial(candidates, number=face)
+    main_only = beside is None and not face and not any(photo.box for photo in photos)
+    scanned = scan(
+        photos, aligner, choose=choose, progress=progress, main_only=main_only, or_whole=or_whole
+    )
     with one_blas_thread():
-        for found in scan(photos, aligner, choose=choose, or_whole=or_whole, progress=progress):
+        for found in scanned:
             if found.error:
                 skipped.append(found.as_skipped())
                 continue

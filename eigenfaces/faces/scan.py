@@ -12,7 +12,6 @@ import numpy as np
 
 from eigenfaces.detection.aligner import PICTURE_SIDE, AlignedFace, Aligner, Alignment
 from eigenfaces.errors import ImageError, NoFaceError
-from eigenfaces.faces.choosing import by_prominence
 from eigenfaces.faces.matrix import Skipped, notify_skipped
 from eigenfaces.faces.photos import Scanned, as_photo
 from eigenfaces.io.collections import Photo
@@ -32,12 +31,11 @@ def scan(
     index: str | os.PathLike[str] | None = None,
     *,
     choose: Choice | None = None,
-    thorough: bool = False,
-    or_whole: bool = False,
     weigh: bool = False,
     quiet: bool = False,
     progress: Progress = silent,
     task: str = "Reading photos",
+    **searching: bool,
 ) -> Generator[Scanned, None, None]:
     """Yield each photo with its faces or its error, in order. Take them in `one_blas_thread`.
 
@@ -47,18 +45,18 @@ def scan(
         A file that remembers the faces found, so that a photo is read again only if it changed.
     choose : callable, optional
         Keeps some of a photo's faces. A photo that has none to choose from is then an error.
-    thorough, or_whole : bool
-        As for `Aligner.faces`.
     weigh : bool
         Give each face its `weights`, as an index always does.
     quiet : bool
         The caller reports each error. Otherwise the scan ends with a notice of what it skipped.
+    **searching
+        The options of `Aligner.faces`.
     """
-    weigh = weigh or index is not None
+    weigh, thorough = weigh or index is not None, searching.get("thorough", False)
 
     def search(photo: Photo) -> Scanned:
         picture = read_picture(photo)
-        faces = aligner.faces(picture, thorough=thorough, or_whole=or_whole)
+        faces = aligner.faces(picture, **searching)
         tried = None if faces else aligner.tried(picture, thorough=thorough)
         return Scanned(photo, _weighed(faces) if weigh else faces, picture.shape, tried)
 
@@ -83,7 +81,7 @@ def scan(
         if index is not None:
             from eigenfaces.faces.index import open_index
 
-            stamp = aligner.stamp() + " thorough" * thorough + " or whole" * or_whole
+            stamp = " ".join([aligner.stamp(), *sorted(key for key in searching if searching[key])])
             known = stack.enter_context(open_index(Path(index), stamp))
         may_be_crops = aligner.alignment.from_crops and not weigh
         results = stack.enter_context(closing(_spread(look_at, photos, may_be_crops)))
@@ -110,7 +108,14 @@ def main_face_of(
 ) -> AlignedFace:
     """The face that one photo is about, by size and centrality."""
     try:
-        faces = scan_one(source, aligner, caption, choose=by_prominence, or_whole=or_whole)
+        faces = scan_one(
+            source,
+            aligner,
+            caption,
+            choose=lambda found: found.faces,
+            main_only=True,
+            or_whole=or_whole,
+        )
     except NoFaceError as error:
         raise NoFaceError(f"{error}; try a clearer, frontal photo") from None
     return faces[0]
