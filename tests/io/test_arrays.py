@@ -121,10 +121,16 @@ def test_every_route_clips_an_overshoot_alike(routes, white):
         np.testing.assert_array_equal(route(levels * white / 255), expected)
 
 
+def test_every_route_brightens_faces_of_unit_length_alike(routes):
+    levels = np.uint8(FACES * (255 / FACES.max(axis=(1, 2), keepdims=True)) + 0.5)
+    for route in routes:
+        np.testing.assert_array_equal(route(levels / np.linalg.norm(levels[0])), route(levels))
+
+
 @pytest.mark.parametrize(
     "images",
-    [FACES - FACES.mean(), FACES / np.linalg.norm(FACES[0]), FACES * 16.0],
-    ids=["centred", "unit length", "12-bit floats"],
+    [FACES - FACES.mean(), (FACES - FACES.mean()) / 1e5, FACES * 16.0],
+    ids=["centred", "centred and tiny", "12-bit floats"],
 )
 def test_every_route_refuses_an_unknown_scale(routes, images):
     for route in routes:

@@ -127,11 +127,11 @@ def test_digits_joined_to_a_name_are_part_of_it_and_pointed_out(tmp_path):
         assert set(listed(make(tmp_path, ["ada1.jpg", "ada2.jpg"])).values()) == {"ada1", "ada2"}
 
 
-@pytest.mark.parametrize("wrapper", ["unzipped", "unzipped/again"])
 @pytest.mark.parametrize(
     "files", [PEOPLE, {f"s{s}.{mood}": f"s{s}" for s in (1, 2, 3) for mood in ("sad", "happy")}]
 )
-def test_a_wrapper_folder_is_looked_through(tmp_path, wrapper, files):
+def test_a_wrapper_folder_is_looked_through(tmp_path, files):
+    wrapper = "unzipped/again"
     make(tmp_path / wrapper, files)
     make(tmp_path, ["__MACOSX/unzipped/a.jpg"])
     with pytest.warns(Notice, match="looking for people in"):
@@ -203,12 +203,36 @@ def test_a_source_without_photos_is_refused(tmp_path):
             list_photos(source)
 
 
-@pytest.mark.parametrize("parts", [("train", "val"), ("Training set", "Testing"), ("train", "b")])
+@pytest.mark.parametrize("parts", [("train", "val"), ("Training set", "b")])
 def test_the_parts_of_a_data_set_are_not_people(tmp_path, parts):
     make(tmp_path, [f"{part}/{file}" for part in parts for file in PEOPLE])
-    with pytest.raises(InputError, match=f"not people; name one part, such as .*{parts[0]}$"):
+    with pytest.raises(InputError, match=f"not people; name one part, such as .*{parts[0]},"):
         list_photos(tmp_path)
     assert listed(tmp_path / parts[0]) == PEOPLE
+
+
+def test_a_few_folders_that_all_hold_the_same_names_are_asked_about(tmp_path):
+    make(tmp_path, [f"{part}/{who}/1.pgm" for part in ("día", "noche") for who in "abc"])
+    with pytest.raises(InputError, match="name one part"):
+        list_photos(tmp_path)
+
+
+def test_people_may_sort_their_photos_by_year(tmp_path):
+    files = {f"{who}/{year}/1.pgm": who for who in ("ada", "bob") for year in range(2019, 2023)}
+    assert listed(make(tmp_path, files)) == files
+
+
+def test_a_cameras_file_among_named_ones_is_nobody_called_img(tmp_path):
+    with pytest.raises(InputError, match=r"IMG_0042.jpg does not say whom it shows"):
+        list_photos(make(tmp_path, ["ada_1.jpg", "bob_1.jpg", "IMG_0042.jpg"]))
+
+
+def test_a_lone_folder_that_may_be_a_person_or_a_wrapper_is_asked_about(tmp_path):
+    files = {f"{who}_{number}.jpg": who for who in ("ada", "bob") for number in (1, 2)}
+    make(tmp_path / "unzipped", files)
+    with pytest.raises(InputError, match="may be one person, or hold ada, bob"):
+        list_photos(tmp_path)
+    assert listed(tmp_path / "unzipped") == files
 
 
 def test_people_may_be_called_val_and_dev_and_have_parts_of_their_own(tmp_path):

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 _SENSOR_DEPTHS = (8, 10, 12, 14, 16)  # scanners and cameras put these into 16 bits, and seldom say
 _MOST_CLIPPED = 0.05  # of all the light: enough for a reconstruction, while centred faces lose all
 _DARKEST = 12  # mean grey level; faces of unit length, read as 0..1, lie below it
+_ROUND_OFF = 0.01  # grey levels; a dark photo divided by 255 has whole ones, and such faces do not
 
 
 def to_uint8(array: ArrayLike) -> NDArray[np.uint8]:
@@ -23,8 +24,8 @@ def to_uint8(array: ArrayLike) -> NDArray[np.uint8]:
     ----------
     array : array of any shape
         uint16 is as deep as its brightest pixel needs. Other numbers are 0..1 if all are under 2,
-        and otherwise 0..255. A little overshoot, as from a reconstruction, is clipped. Nothing is
-        stretched, since a gallery and its probes would each get a scale of their own.
+        and otherwise 0..255. A little overshoot, as from a reconstruction, is clipped. Faces of
+        unit length, which would be nearly black, take their brightest pixel as white.
 
     Returns
     -------
@@ -95,22 +96,27 @@ def _rescale(pixels: np.ndarray, *, received: np.ndarray) -> NDArray[np.uint8]:
         depth = next(bits for bits in _SENSOR_DEPTHS if high < 2**bits)
         return (pixels >> (depth - 8)).astype(np.uint8)
 
-    white = 1 if high < 2 else 255
-    if -white < low and high < 2 * white:
-        levels = np.multiply(pixels, 255 / white, dtype=np.float32)
-        grey = np.empty_like(levels, np.uint8)
-        np.clip(np.rint(levels), 0, 255, out=grey, casting="unsafe")
-        levels -= grey
-        light, moved = grey.mean(), np.abs(levels, out=levels).mean()
-        # Rounding moves a pixel by half a level at most, which matters only where all is dark.
-        too_dark = white == 1 and light < _DARKEST and moved > 0.01
-        if not too_dark and moved <= 0.5 + _MOST_CLIPPED * light:
+    white = 1.0 if high < 2 else 255.0
+    if -min(white, high) <= low and high < 2 * white:
+        grey, moved = _rounded(pixels, white)
+        if white == 1 and grey.mean() < _DARKEST and moved > _ROUND_OFF:
+            grey, moved = _rounded(pixels, high)
+        if moved <= 0.5 + _MOST_CLIPPED * grey.mean():
             return grey
     raise _refusal(
         received,
         f"has values from {low:g} to {high:g}, so its black and white are unknown; scale all your "
         "faces alike to 0..255 or 0..1, as 255 * (x - black) / (white - black) does",
     )
+
+
+def _rounded(pixels: np.ndarray, white: float) -> tuple[NDArray[np.uint8], float]:
+    """The nearest grey levels, and how far rounding and clipping moved a pixel on average."""
+    levels = np.multiply(pixels, 255 / white, dtype=np.float32)
+    grey = np.empty_like(levels, np.uint8)
+    np.clip(np.rint(levels), 0, 255, out=grey, casting="unsafe")
+    levels -= grey
+    return grey, float(np.abs(levels, out=levels).mean())
 
 
 def _refusal(array: np.ndarray, problem: str) -> ImageError:

@@ -15,6 +15,7 @@ from eigenfaces.io.collections.lists import read_list
 from eigenfaces.io.images import ImageSource, starts_as_image
 from eigenfaces.io.labels import report_near_names
 from eigenfaces.io.names import clean_name, natural_key, printable
+from eigenfaces.runtime.wording import some_of
 
 _COUNTER = re.compile(r"(?<=[^ _.-])([ _.-]+[0-9]+)?( - Copy| copy)?( ?\([0-9]+\))?\Z")
 _CODE_AND_REMARK = re.compile(r"([^.]*[0-9])\..*")
@@ -23,10 +24,10 @@ _NAMELESS = re.compile(
     r"|_?(img|dsc[fn]?|pxl|image|photo|frame|screenshot|whatsapp image)[ _-]?[0-9]",
     re.IGNORECASE,
 )
-_PART = r"((data|images?|faces|img)[ _-]?)?({})([ _-]?(set|data|images?|faces|img|dir|people))?"
-_TRAINING = re.compile(_PART.format("train(ing)?|gallery|known"), re.IGNORECASE)
-_HELD_OUT = re.compile(
-    _PART.format("val(id(ation)?)?|dev|eval(uation)?|test(ing)?|probes?|query|unknown"),
+# train/ada has the structure of ada/2020, so only its name can tell. It never names anyone.
+_TRAINING_PART = re.compile(
+    r"((data|images?|faces|img)[ _-]?)?(train(ing)?|gallery|known)"
+    r"([ _-]?(set|data|images?|faces|img|dir|people))?",
     re.IGNORECASE,
 )
 
@@ -134,25 +135,37 @@ def _holds_several_people(folder: Folder) -> bool:
     if not _is_flat(folder):
         return len(folder.folders) > 1
     # One person's photos have all sorts of names, so only a clear pattern counts.
-    if any(_NAMELESS.match(_stem(path)) for path in folder.images):
+    if any(map(_is_nameless, folder.images)):
         return False
     counts = Counter(map(_name_of_file, folder.images))
-    return len(counts) >= 3 and min(counts.values()) >= 2
-
-
-def _refuse_split(folder: Folder) -> None:
-    """A data set that is parted into train/ and val/ has its people one level down."""
-    held_out = any(_HELD_OUT.fullmatch(part.path.name) for part in folder.folders)
-    for part in folder.folders:
-        if _TRAINING.fullmatch(part.path.name) and (held_out or _holds_several_people(part)):
-            raise InputError(
-                f"the folders in {printable(folder.path)} are parts of a data set, not people; "
-                f"name one part, such as {printable(part.path)}"
+    if len(counts) >= 3 and min(counts.values()) >= 2:
+        return True
+    if len(repeated := [name for name, number in counts.items() if number >= 2]) >= 2:
+        raise InputError(
+            printable(
+                f"{folder.path} may be one person, or hold {some_of(repeated, 3)}; name that "
+                "folder itself if its files are named after people, or else number them 1, 2, 3"
             )
+        )
+    return False
+
+
+def _refuse_parts(folder: Folder) -> None:
+    """A data set that is parted into train/ and val/, or by year, has its people one level down."""
+    parts = [each for each in folder.folders if _TRAINING_PART.fullmatch(each.path.name)]
+    if not parts and not any(each.images for each in folder.folders):
+        inner = Counter(sub.path.name for each in folder.folders for sub in each.folders)
+        shared = [name for name, number in inner.items() if number > 1 and not name[0].isdigit()]
+        parts = folder.folders if len(shared) > len(folder.folders) else []
+    if parts:
+        raise InputError(
+            f"the folders in {printable(folder.path)} look like parts of a data set, not people; "
+            f"name one part, such as {printable(parts[0].path)}, or say who is who in a CSV list"
+        )
 
 
 def _by_folder(folder: Folder) -> list[Photo]:
-    _refuse_split(folder)
+    _refuse_parts(folder)
     report_left_out(folder.images, "not in any person's folder")
     photos = []
     for person in folder.folders:
@@ -166,13 +179,19 @@ def _by_file_name(folder: Folder) -> list[Photo]:
         [subfolder.path for subfolder in folder.folders],
         f"most photos lie directly in {printable(folder.path)}, so people are named by file",
     )
-    if all(_NAMELESS.match(_stem(path)) for path in folder.images):
+    nameless = list(filter(_is_nameless, folder.images))
+    if len(nameless) == len(folder.images):
         name = _person(Path(os.path.abspath(folder.path)).name, folder.path)
         notify(
             f"the files in {printable(folder.path)} are only numbered, so all are taken to show "
             f"{printable(name)}; for several people, make a folder for each"
         )
         return [Photo(path, name) for path in folder.images]
+    if nameless:
+        raise InputError(
+            f"{printable(nameless[0])} does not say whom it shows, as other files beside it do; "
+            "rename it as in ada_1.jpg, or put each person's photos in a folder of their own"
+        )
 
     photos = [Photo(path, _person(_name_of_file(path), path)) for path in folder.images]
     names = {photo.name for photo in photos}
@@ -189,6 +208,11 @@ def _person(name: str, path: Path) -> str:
         return clean_name(name)
     except InputError as error:
         raise InputError(f"{printable(path)}: {error}") from None
+
+
+def _is_nameless(path: Path) -> bool:
+    """Whether a file is only numbered or dated, as cameras do it."""
+    return bool(_NAMELESS.match(_stem(path)))
 
 
 def _stem(path: Path) -> str:
