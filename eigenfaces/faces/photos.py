@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 
@@ -66,15 +66,3 @@ def as_photo(source: ImageSource, caption: str, name: str = "") -> Photo:
         raise ImageError(f"{caption} is None; pass a path, bytes, a PIL image or a NumPy array")
     path = source if isinstance(source, str | os.PathLike) else caption
     return Photo(Path(path), name, image=source)
-
-
-def NamedPhoto(photo: object, name: str, path: Path) -> Photo:
-    """For evaluation/sources.py, until it makes its own `Photo`."""
-    return Photo(path, name)
-
-
-def align_photos(*arguments: Any) -> Any:
-    """For evaluation/sources.py, until it calls `face_matrix`."""
-    from eigenfaces.faces.loading import face_matrix
-
-    return face_matrix(*arguments)
