@@ -51,3 +51,18 @@ def cli(tmp_path, monkeypatch, capsys):
         return Outcome(stopped.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def draw_only(monkeypatch):
+    """Drawing is slow: a model's figures are blank, but for those named. All are still written."""
+    from matplotlib.figure import Figure
+
+    from eigenfaces.plots import figures
+
+    def keep(*names):
+        for function in [name for name in vars(figures) if name.endswith("_figure")]:
+            if function.removesuffix("_figure") not in names:
+                monkeypatch.setattr(figures, function, lambda *_, **__: Figure((1, 1)))
+
+    return keep

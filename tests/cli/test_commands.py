@@ -171,15 +171,18 @@ def test_a_picture_that_cannot_be_written_does_not_cost_the_answer(cli, model, t
     assert "a file is in the way" in done.err
 
 
-@pytest.mark.parametrize("name", ["007", "unknown", "=1+1", "[red]x[/]", ":smile:", '李, "雷"'])
-def test_a_name_stays_plain_text_in_every_output(cli, model, name):
-    photo = orl_path(30, 1)
-    assert name in cli("enroll", name, photo, "--no-refit").out
-    assert cli("recognize", photo, "--json").lines[0]["faces"][0]["name"] == name
-    assert f"known   {name}  " in cli("recognize", photo).out
-    assert f"\n{name}  " in cli("info").out
-    (record,) = csv.DictReader(io.StringIO(cli("recognize", photo, "--csv").out))
-    assert record["name"] == (f"'{name}" if name.startswith("=") else name)
+def test_a_name_stays_plain_text_in_every_output(cli, model):
+    names = ["007", "unknown", "=1+1", "[red]x[/]", ":smile:", '李, "雷"']
+    photos = [orl_path(person, 1) for person in range(30, 36)]
+    for name, photo in zip(names, photos, strict=True):
+        assert name in cli("enroll", name, photo, "--no-refit").out
+    assert [line["faces"][0]["name"] for line in cli("recognize", *photos, "--json").lines] == names
+    table, info = cli("recognize", *photos).out, cli("info").out
+    for name in names:
+        assert f"known   {name}  " in table
+        assert f"\n{name}  " in info
+    records = csv.DictReader(io.StringIO(cli("recognize", *photos, "--csv").out))
+    assert [each["name"] for each in records] == [name.replace("=", "'=") for name in names]
 
 
 def test_a_name_cannot_send_codes_to_the_terminal(cli, model):
@@ -229,7 +232,8 @@ def test_plot_lists_what_it_drew(cli, model, drawn):
     assert printed == {"figures": ["mean-face.png"]}
 
 
-def test_demo_recognises_a_held_out_photo_and_spares_the_users_model(cli, model, tmp_path):
+def test_demo_recognises_a_held_out_photo_and_spares_the_users_model(cli, model, draw_only):
+    draw_only()
     before = model.read_bytes()
     done = cli("demo")
     assert re.search(r"10\.pgm +known +s2 ", done.out)

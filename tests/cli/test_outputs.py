@@ -2,7 +2,6 @@
 
 import csv
 import os
-import shutil
 from pathlib import Path
 
 import pytest
@@ -19,8 +18,12 @@ COMPARE = "compare --faces few --per-person 2 --repeats 1 --components 1,2 --fig
 @pytest.mark.parametrize(
     ("command", "file", "theirs"),
     [
-        ("evaluate --faces few --report index.html", "index.html", "<!DOCTYPE html><p>Mine"),
-        ("evaluate --faces few --scores s.csv", "s.csv", "path,name,kind,fold,note\n"),
+        (
+            "evaluate --faces few --folds 2 --report index.html",
+            "index.html",
+            "<!DOCTYPE html><p>Mine",
+        ),
+        ("evaluate --faces few --folds 2 --scores s.csv", "s.csv", "path,name,kind,fold,note\n"),
         ("plot --figures slides", "slides/gallery.png", "mine"),
         ("train --faces few --model m.npz --figures slides", "slides/variance.png", "mine"),
         (f"{COMPARE} c.svg", "c.svg", "<svg>Accuracy against components</svg>"),
@@ -30,8 +33,11 @@ COMPARE = "compare --faces few --per-person 2 --repeats 1 --components 1,2 --fig
         ("export e.yml", "e.yml", "%YAML:1.0\n---\nopencv_eigenfaces:\n   threshold: 1.\n"),
     ],
 )
-def test_only_our_own_file_is_replaced_unasked(cli, model, tmp_path, command, file, theirs):
-    copy_orl(tmp_path / "few", [1, 2, 3], range(1, 6))
+def test_only_our_own_file_is_replaced_unasked(
+    cli, model, tmp_path, draw_only, command, file, theirs
+):
+    draw_only()
+    copy_orl(tmp_path / "few", [1, 2, 3], range(1, 4))
     (path := tmp_path / file).parent.mkdir(exist_ok=True)
     path.write_text(theirs)
     before, refused = set(tmp_path.rglob("*")), cli(*command.split())
@@ -55,7 +61,8 @@ def test_replace_stops_the_numbering_but_not_within_one_run(cli, model):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs modes")
-def test_pictures_beside_a_model_are_marked_and_as_private_as_it(cli, model, people):
+def test_pictures_beside_a_model_are_marked_and_as_private_as_it(cli, model, people, draw_only):
+    draw_only()
     (folder := model.with_name("eigenfaces-figures")).mkdir()
     Image.new("RGB", (9, 9)).save(folder / "reconstruction.png")  # as release 0.1.0 left it
     (folder / "reconstruction.png").chmod(0o644)
@@ -83,14 +90,14 @@ def test_figures_of_someone_removed_meanwhile_are_not_written(model):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs odd file names")
-@pytest.mark.parametrize("name", ["x;=2+2", "=2+2", 'x; "@A1', "a\x1b[31mb", "x\t=1", "x\n=1"])
-def test_a_name_stays_text_in_csv_whatever_separates_the_cells(cli, tmp_path, name):
-    shutil.copytree(copy_orl(tmp_path / "a", {name: 1, "Bob": 2}, range(1, 6)), "few")
+def test_a_name_stays_text_in_csv_whatever_separates_the_cells(cli, tmp_path):
+    names = ["x;=2+2", "=2+2", 'x; "@A1', "a\x1b[31mb", "y\t=1", "z\n=1"]
+    copy_orl(tmp_path / "few", {name: person for person, name in enumerate(names, 1)}, [1, 2])
     cli("train", "--faces", "few", "--no-figures")
-    cli("evaluate", "--faces", "few", "--scores", "s.csv")
+    cli("evaluate", "--faces", "few", "--folds", 2, "--scores", "s.csv")
     for text in (cli("recognize", "few", "--csv").out, Path("s.csv").read_text()):
         lines = text.splitlines()
-        assert (len(lines), all(line.isprintable() for line in lines)) == (11, True)
+        assert (len(lines), all(line.isprintable() for line in lines)) == (13, True)
         for separator in ",;":
             cells = [cell for row in csv.reader(lines, delimiter=separator) for cell in row]
             assert not [cell for cell in cells if cell.lstrip(' "').startswith(("=", "@"))]

@@ -22,7 +22,8 @@ def test_figures_for_slides(cli, model, format, mark):
     assert files["morph"] == render(plots.morph_figure(loaded, "s2", stranger), format)
 
 
-def test_the_figures_of_an_assignment_go_with_a_removal(cli, pick):
+def test_the_figures_of_an_assignment_go_with_a_removal(cli, pick, draw_only):
+    draw_only("reconstruction", "fisherfaces", "eigenvalues", "errors")
     eigenfaces.train(pick(range(1, 4), range(1, 4)), recipe="lda").save("lda.npz")
     options = "--eigenvalues", "--errors", orl_path(30, 1).parent, "--components", "1,2"
     assert cli("plot", "--model", "lda.npz", "--format", "pdf", *options).code == 0
@@ -35,7 +36,8 @@ def test_the_figures_of_an_assignment_go_with_a_removal(cli, pick):
     assert after["fisherfaces"] != before["fisherfaces"]
 
 
-def test_a_mistyped_name_writes_nothing(cli, model):
+def test_a_mistyped_name_writes_nothing(cli, model, draw_only):
+    draw_only("morph")
     outcome = cli("plot", "--morph", "s1", "Ada", "--figures", "slides")
     assert outcome.code == 1
     assert "Ada is neither a file nor an enrolled person" in outcome.err

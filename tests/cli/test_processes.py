@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 
 import pytest
 from helpers import ORL, ROOT, copy_orl, orl_path, run_cli
@@ -63,13 +64,12 @@ def test_a_reader_that_has_left_causes_no_complaint(trained, form):
 
 
 @posix
-@pytest.mark.parametrize("closed", [1, 2], ids=["stdout", "stderr"])
-def test_a_stream_that_is_closed_does_not_disturb_the_other(trained, closed):
+def test_a_stream_that_is_closed_does_not_disturb_the_other(cli, trained):
     arguments = "recognize", orl_path(1, 1), "missing.pgm", "--model", trained, "--json"
-    whole = list(start(*arguments).communicate())
-    process = start(*arguments, preexec_fn=lambda: os.close(closed))
-    whole[closed - 1] = b""
-    assert (list(process.communicate()), process.returncode) == (whole, 1)
+    whole = cli(*arguments)
+    for closed, expected in {1: ("", whole.err), 2: (whole.out, "")}.items():
+        process = start(*arguments, preexec_fn=partial(os.close, closed), text=True)
+        assert (process.communicate(), process.returncode) == (expected, 1)
 
 
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs a device that is always full")

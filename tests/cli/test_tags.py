@@ -5,6 +5,8 @@ import os
 import shutil
 import stat
 import subprocess
+from functools import cache
+from itertools import takewhile
 
 import numpy as np
 import pytest
@@ -25,29 +27,57 @@ SCHEMAS = (
 )
 
 
-def run(tool, *arguments):
+def installed(tool):
     if not shutil.which(tool):
         stop_for_lack_of_tool(f"{tool} is not installed")
-    done = subprocess.run([tool, *map(str, arguments)], capture_output=True, encoding="utf-8")
+    return tool
+
+
+def exiv2(*arguments):
+    command = [installed("exiv2"), *map(str, arguments)]
+    done = subprocess.run(command, capture_output=True, encoding="utf-8")
     assert done.returncode == 0 and "Warning" not in done.stderr, done.stderr
     return done.stdout
 
 
+@cache
+def exiftool_process():
+    """ExifTool takes far longer to start than to work, so one process serves all the tests."""
+    command = [installed("exiftool"), "-stay_open", "True", "-@", "-"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+    return subprocess.Popen(command, encoding="utf-8", **pipes)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def stop_exiftool():
+    yield
+    if exiftool_process.cache_info().currsize:
+        exiftool_process().communicate("-stay_open\nFalse\n")
+        exiftool_process.cache_clear()
+
+
+def exiftool(*arguments):
+    process = exiftool_process()
+    print(*arguments, "-execute", sep="\n", file=process.stdin, flush=True)
+    said = "".join(takewhile(lambda line: line != "{ready}\n", process.stdout))
+    assert said and "Warning" not in said and "Error" not in said, said
+    return said
+
+
 def read(path):
     """All the XMP in a file, as ExifTool reads it."""
-    found = json.loads(run("exiftool", "-j", "-n", "-struct", "-xmp:all", "-warning", path))[0]
-    assert "Warning" not in found
+    found = json.loads(exiftool("-j", "-n", "-struct", "-xmp:all", "-warning", path))[0]
     return {key: found[key] for key in found.keys() - {"SourceFile", "XMPToolkit"}}
 
 
 def write(path, *assignments):
-    run("exiftool", "-overwrite_original", *assignments, path)
+    exiftool("-overwrite_original", *assignments, path)
 
 
 def names(path):
     """The names in a file's regions, on which both programs must agree."""
     found = [each["Name"] for each in read(path)["RegionInfo"]["RegionList"] if "Name" in each]
-    assert run("exiv2", "-g", r"RegionList.*:Name$", "-Pv", path).splitlines() == found
+    assert exiv2("-g", r"RegionList.*:Name$", "-Pv", path).splitlines() == found
     return sorted(found)
 
 
@@ -134,8 +164,9 @@ def test_regions_are_written_for_the_photo_as_stored(tag, tmp_path, suffix, orie
     path = photo(tmp_path / f"p{suffix}", orientation=orientation)
     before = path.read_bytes()
     sidecar = tag(path).sidecar
-    assert names(sidecar) == sorted(read(sidecar)["Subject"]) == ["Ann", "Bob"]
-    found = read(sidecar)["RegionInfo"]
+    written = read(sidecar)
+    assert names(sidecar) == sorted(written["Subject"]) == ["Ann", "Bob"]
+    found = written["RegionInfo"]
     assert found["AppliedToDimensions"]["W"] == (480 if orientation > 4 else 640)
     for each in found["RegionList"]:
         expected = area({"Ann": ANN, "Bob": BOB}[each["Name"]], orientation)
@@ -174,7 +205,7 @@ def test_all_that_others_wrote_is_kept(tag, both, sidecar, place, form):
     faces = ("Name=Annie,Type=Face", ANN), ("Name=Rex,Type=Pet", BOB), ("Type=Focus", BOB)
     write(theirs, regions(*faces), "-Subject=beach", "-Rating=4", "-XMP:Title=Zoë & <co>")
     if form == "attributes":
-        run("exiv2", "-M", "set Xmp.xmp.Label Red", theirs)
+        exiv2("-M", "set Xmp.xmp.Label Red", theirs)
     before, content = read(theirs), theirs.read_bytes()
     with pytest.warns(eigenfaces.Notice, match="keeps its tag, Annie, but looks like Ann"):
         assert tag(both).names == ("Bob",)
@@ -284,26 +315,31 @@ def test_a_folder_that_cannot_be_written_to_is_reported(tag, both, monkeypatch):
     assert "both.jpg.xmp: read-only file system" in str(tag(both).error)
 
 
-def learned(path):
+@pytest.fixture(scope="module")
+def learned(tmp_path_factory):
     """Who is learned from a folder's tags, as the ORL person that each face is most like."""
-    faces = eigenfaces.load_faces(path, from_tags=True)
-    plain = path.parent / "plain"
+    plain = tmp_path_factory.mktemp("plain")
     for name, face in {"ANN": ANN, "BOB": BOB}.items():
         photo(plain / name / "1.jpg", face)
     people = eigenfaces.load_faces(plain)
-    gaps = np.abs(faces.images[:, None].astype(float) - people.images).mean(axis=(2, 3))
-    return dict(zip(faces.labels, np.take(people.labels, gaps.argmin(axis=1)), strict=True))
+
+    def learn(path):
+        faces = eigenfaces.load_faces(path, from_tags=True)
+        gaps = np.abs(faces.images[:, None].astype(float) - people.images).mean(axis=(2, 3))
+        return dict(zip(faces.labels, np.take(people.labels, gaps.argmin(axis=1)), strict=True))
+
+    return learn
 
 
 @pytest.mark.parametrize(("suffix", "orientation"), TURNS)
-def test_regions_are_read_for_the_photo_as_stored(tmp_path, suffix, orientation):
+def test_regions_are_read_for_the_photo_as_stored(learned, tmp_path, suffix, orientation):
     path = photo(tmp_path / "photos" / f"p{suffix}", orientation=orientation)
     faces = ("Name=Ann,Type=Face", ANN), ("Name=Bob,Type=Face", BOB)
     write(path, regions(*faces, orientation=orientation))
     assert learned(path.parent) == {"Ann": "ANN", "Bob": "BOB"}
 
 
-def test_microsofts_regions_are_read_as_exiv2_writes_them(both):
+def test_microsofts_regions_are_read_as_exiv2_writes_them(learned, both):
     x, y, width, height = area(BOB)
     key = "Xmp.MP.RegionInfo/MPRI:Regions"
     commands = [
@@ -311,18 +347,18 @@ def test_microsofts_regions_are_read_as_exiv2_writes_them(both):
         f"set {key}[1]/MPReg:PersonDisplayName Bob",
         f"set {key}[1]/MPReg:Rectangle {x - width / 2}, {y - height / 2}, {width}, {height}",
     ]
-    run("exiv2", *(f"-M{each}" for each in commands), both)
+    exiv2(*(f"-M{each}" for each in commands), both)
     assert learned(both.parent) == {"Bob": "BOB"}
 
 
-def test_regions_beyond_a_jpegs_first_segment_are_read(both):
+def test_regions_beyond_a_jpegs_first_segment_are_read(learned, both):
     write(both, regions((f"Name=Bob,Type=Face,Description={'x' * 70_000}", BOB)))
     assert b"xmp/extension/" in both.read_bytes()
     assert learned(both.parent) == {"Bob": "BOB"}
 
 
 @pytest.mark.parametrize("place", ["both.jpg.xmp", "both.xmp", "both.XMP"])
-def test_a_sidecar_corrects_the_photos_own_tags(both, place):
+def test_a_sidecar_corrects_the_photos_own_tags(learned, both, place):
     write(both, regions(("Name=Wrong,Type=Face", ANN), ("Name=Bob,Type=Face", BOB)))
     write(both.with_name(place), regions(("Name=Ann,Type=Face", ANN)))
     assert learned(both.parent) == {"Ann": "ANN", "Bob": "BOB"}
@@ -339,7 +375,7 @@ def test_a_sidecar_corrects_the_photos_own_tags(both, place):
     ],
     ids=["nameless", "pet", "placeholder", "two names", "no face there"],
 )
-def test_only_a_face_with_one_name_is_learned(both, others):
+def test_only_a_face_with_one_name_is_learned(learned, both, others):
     write(both, regions(("Name=Ann,Type=Face", ANN), *others))
     assert learned(both.parent) == {"Ann": "ANN"}
 

@@ -186,3 +186,14 @@ def test_an_older_format_is_replaced_by_training_on_its_own_faces(cli, tmp_path,
     faces = eigenfaces.load(old).faces
     np.savez("faces.npz", images=faces.images, labels=faces.labels)
     assert cli(*TRAIN, "faces.npz", "--model", old).code == 0
+
+
+def test_the_library_trains_into_a_file_as_the_command_does(cli, path):
+    (printed,) = cli(*TRAIN, "people", "--holdout", 1, "--metric", "euclidean", "--json").lines
+    training = eigenfaces.train_into("m.npz", "people", holdout=1, metric="euclidean")
+    assert (training.to_dict(), training.holdout["probes"]) == (printed, 3)
+    eigenfaces.enroll_into("m.npz", "Flo", orl_path(30, 1))
+    with pytest.raises(eigenfaces.ModelError, match="1 photo of Flo"):
+        eigenfaces.train_into("m.npz", "people")
+    eigenfaces.train_into("m.npz", "others", replace=True)
+    assert eigenfaces.load("m.npz").names == ("Di", "Ed")
