@@ -7,16 +7,14 @@ import unicodedata
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeAlias
 
 from eigenfaces.errors import InputError, notify
+from eigenfaces.io.boxes import PixelBox
 from eigenfaces.io.formats import has_image_suffix
 from eigenfaces.io.labels import is_missing, people_columns
 from eigenfaces.io.names import clean_name, printable
 from eigenfaces.io.tables.numbers import is_number
 from eigenfaces.io.tables.rows import Row, Table, read_table
-
-Box: TypeAlias = tuple[int, int, int, int]  # x, y, width, height
 
 _CORNERS = ("xmin|x1|left", "ymin|y1|top", "xmax|x2|right", "ymax|y2|bottom")
 _CORNER_AND_SIZE = ("x1?|xmin|left", "y1?|ymin|top", "w|width", "h|height")
@@ -29,7 +27,7 @@ _TOO_MANY_CELLS = (
 )
 
 
-def read_list(path: Path) -> list[tuple[Path, str, Box | None]]:
+def read_list(path: Path) -> list[tuple[Path, str, PixelBox | None]]:
     """Read a list as (photo, name, box), in its own order.
 
     Paths are relative to the list, or else to the working directory. A photo that is missing
@@ -108,7 +106,7 @@ def _names(table: Table, columns: dict[int, list[str]]) -> list[str]:
     return list(*found.values()) or names
 
 
-def _take_boxes(table: Table, columns: dict[int, list[str]]) -> list[Box | None]:
+def _take_boxes(table: Table, columns: dict[int, list[str]]) -> list[PixelBox | None]:
     """Each record's box. The columns that hold them are taken out of `columns`."""
     headings = {re.sub("^(b?box|face)|[ _.-]", "", table.heading(at).lower()): at for at in columns}
     for form in (_CORNERS, _CORNER_AND_SIZE):
@@ -119,7 +117,7 @@ def _take_boxes(table: Table, columns: dict[int, list[str]]) -> list[Box | None]
     return [None] * len(table.records)
 
 
-def _box(table: Table, row: Row, cells: list[str], by_corners: bool) -> Box | None:
+def _box(table: Table, row: Row, cells: list[str], by_corners: bool) -> PixelBox | None:
     if all(map(is_missing, cells)):
         return None
     x, y, width, height = (
