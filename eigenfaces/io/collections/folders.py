@@ -30,7 +30,7 @@ class Folder:
             yield from folder.all_images()
 
 
-def scan(root: Path) -> Folder:
+def folder_tree(root: Path) -> Folder:
     """Find the images under `root` without decoding any, with a notice of what is left out."""
     walk = _Walk(Path(os.path.realpath(root)))
     try:

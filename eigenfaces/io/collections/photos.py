@@ -10,7 +10,7 @@ from pathlib import Path
 from eigenfaces.errors import InputError, notify
 from eigenfaces.io import formats
 from eigenfaces.io.boxes import Box
-from eigenfaces.io.collections.folders import Folder, report_left_out, scan
+from eigenfaces.io.collections.folders import Folder, folder_tree, report_left_out
 from eigenfaces.io.collections.lists import read_list
 from eigenfaces.io.images import ImageSource, starts_as_image
 from eigenfaces.io.labels import report_near_names
@@ -90,7 +90,7 @@ def find_images(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]
 
 def _images_at(path: Path) -> list[Path]:
     try:
-        images = list(scan(path).all_images()) if os.path.isdir(path) else [path]
+        images = list(folder_tree(path).all_images()) if os.path.isdir(path) else [path]
     except InputError:
         return [path]
     if not images:
@@ -99,7 +99,7 @@ def _images_at(path: Path) -> list[Path]:
 
 
 def _list_folder(path: Path) -> list[Photo]:
-    folder = _unwrap(scan(path))
+    folder = _unwrap(folder_tree(path))
     if not folder.images and not folder.folders:
         raise InputError(
             f"{printable(path)} holds no images; add a folder of photos for each person, "
