@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenfaces.errors import InputError
-from eigenfaces.matching.gallery import METRICS, NearestFace
+from eigenfaces.matching.gallery import NearestFace
+from eigenfaces.matching.search import METRICS
 from eigenfaces.subspace.pca import fit_pca
 from eigenfaces.subspace.space import Subspace
 

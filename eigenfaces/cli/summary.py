@@ -41,7 +41,7 @@ def describe(model: "Recognizer", *, list_people: bool = True) -> None:
     elif model.has_faces:
         say("Accuracy    not cross-validated: that takes two people, and two photos of someone")
     # Under a ratio test each match has its own, and only held-out photos show which is typical.
-    varies = model.has_faces and calibration.refused is None and not model.recipe.shipped
+    varies = model.has_faces and calibration.refused is None and not model.gallery.has_one_threshold
     threshold = f"Threshold   {'set for each match' if varies else distance(model.threshold)}"
     if info["far"] is not None:
         threshold += f", to name about {100 * info['far']:g}% of strangers"

@@ -14,7 +14,7 @@ from numpy.typing import DTypeLike
 from eigenfaces.features.descriptors import describe
 from eigenfaces.features.extractors import Extractor
 from eigenfaces.features.population import learned
-from eigenfaces.subspace.projection import Projection, unit_columns
+from eigenfaces.subspace.projection import LinearMap, unit_columns
 
 FILE = Path(__file__).with_name("face_space.npz")
 N_IDENTITY = 80  # the teacher's descriptors span no more
@@ -24,13 +24,13 @@ DESCRIPTORS = Extractor(describe, lambda: f"face space {learned('stamp', FILE)}"
 
 
 @dataclass(frozen=True, eq=False)
-class FaceSpace(Projection):
+class FaceSpace(LinearMap):
     """The identity part, followed by the `texture` part of the leading features.
 
     Each is brought to a fixed length, so that a face's weights are a unit vector.
     """
 
-    texture: Projection
+    texture: LinearMap
 
     @property
     def size(self) -> int:
@@ -52,7 +52,7 @@ def face_space(skip: int = 0) -> FaceSpace:
     )
     kept = slice(min(skip, len(texture) - 1), None)
     axes = np.multiply(texture[kept], steps[kept, np.newaxis], dtype=np.float32).T
-    return FaceSpace(mean, identity.T, Projection(mean[: len(axes)], axes))
+    return FaceSpace(mean, identity.T, LinearMap(mean[: len(axes)], axes))
 
 
 def identity_rows(images: np.ndarray) -> np.ndarray:

@@ -33,3 +33,11 @@ def population_eigenfaces(shape: tuple[int, ...]) -> Subspace:
         zoom * learned("eigenvalues")[:kept],
         zoom * float(learned("pixel_variance")),
     )
+
+
+def population_faces(shape: tuple[int, ...]) -> np.ndarray:
+    """The mean face, moved both ways along each eigenface as far as gives the same variance."""
+    space = population_eigenfaces(shape)
+    steps = np.diag(np.sqrt(space.eigenvalues * space.n_components))
+    faces = space.reconstruct(np.hstack([steps, -steps])).T.reshape(-1, *shape)
+    return np.rint(faces.clip(0, 255)).astype(np.uint8)

@@ -16,10 +16,11 @@ from eigenfaces.interop.opencv_file import OpenCVModel, read_opencv, write_openc
 from eigenfaces.io.arrays.shapes import likely_shape, row_roughness
 from eigenfaces.io.names import clean_name, natural_key
 from eigenfaces.matching.calibration import Calibration
-from eigenfaces.matching.gallery import EUCLIDEAN, NearestFace
+from eigenfaces.matching.gallery import NearestFace
+from eigenfaces.matching.search import EUCLIDEAN
 from eigenfaces.model.recognizer import Recognizer
+from eigenfaces.recipes.gallery_pca import GalleryProjection
 from eigenfaces.recipes.recipe import Settings
-from eigenfaces.subspace.projection import Projection
 from eigenfaces.subspace.space import Subspace
 
 _ROUND_OFF = 1e-11  # of the largest eigenvalue; a smaller one belongs to no real direction
@@ -58,12 +59,13 @@ def export_opencv(
         )
     if not model.names:
         raise ModelError("nobody is enrolled, so there is nothing to export; enrol someone first")
-    weights, labels = model.gallery.weights, _labels_for(model.names)
+    weights, linear = model.gallery.weights, model.projection.linear
+    labels = _labels_for(model.names)
     if weights.dtype != np.float64 and model.has_faces:  # OpenCV weighs its probes in float64
-        weights = model.projection.apply(pixel_features(model.faces.images), np.float64)
+        weights = linear.apply(pixel_features(model.faces.images), np.float64)
     exported = OpenCVModel(
-        mean=model.projection.mean,
-        eigenvectors=model.projection.axes,
+        mean=linear.mean,
+        eigenvectors=linear.axes,
         eigenvalues=model.gallery.variances,
         projections=weights,
         labels=np.array(labels)[model.gallery.people],
@@ -117,13 +119,15 @@ def import_opencv(
     people = number_people([name_of[label] for label in stored.labels.tolist()], names)
     if stored.threshold == math.inf:
         notify(f"{path} has no threshold, so every stranger gets a name unless you give one")
+    settings = Settings("classic", EUCLIDEAN, n_components=space.n_components)
     return Recognizer(
-        settings=Settings("classic", EUCLIDEAN, n_components=space.n_components),
+        settings=settings,
         alignment=Alignment("none", shape, shape),
         names=tuple(names),
         space=space,
-        fitted_projection=Projection(space.mean, space.components),
-        explained=space.explained,
+        projection=GalleryProjection(
+            settings, space, space.components, space.eigenvalues, space.explained
+        ),
         gallery=NearestFace(stored.projections, people, EUCLIDEAN, space.eigenvalues),
         calibration=Calibration(stored.threshold, stored.threshold),
         n_fitted=len(people),

@@ -30,18 +30,15 @@ def load(path: str | os.PathLike[str]) -> Recognizer:
     ModelError
         If the file is missing, damaged, from a newer release, or not a model.
     """
-    stored = read_model(path)
-    if stored.parts:
-        return Recognizer(**stored.parts)
-    assert stored.faces is not None  # an imported model is never stale
+    if isinstance(found := read_model(path, Recognizer), Recognizer):
+        return found
     notify(
         f"{path} is from another release, so it was refitted from its faces, and distances have "
         "moved; it opens at once after its next change or refit",
         command="eigenfaces refit",
     )
     with collecting_notices():  # they were given when it was trained
-        faces = stored.faces() if callable(stored.faces) else stored.faces
-        return Recognizer.fit(faces, stored.settings)
+        return Recognizer.fit(found.faces, found.settings)
 
 
 def train(

@@ -12,10 +12,10 @@ import numpy as np
 from eigenfaces.errors import InputError
 from eigenfaces.faces.photos import Scanned
 from eigenfaces.faces.scan import scan
-from eigenfaces.features.face_space import face_space
 from eigenfaces.io.collections import Photo
 from eigenfaces.matching.results import Match
 from eigenfaces.model.recognizer import Recognizer
+from eigenfaces.recipes.robust import ShippedSpace
 
 Recognised: TypeAlias = tuple[Scanned, list[Match]]
 """A scanned photo, and a match for each of its faces."""
@@ -64,4 +64,4 @@ def check_model(model: object) -> None:
 
 def uses_shipped_space(model: Recognizer) -> bool:
     """Whether a model's weights are those of the whole shipped face space."""
-    return model.recipe.shipped is face_space and not model.settings.skip_components
+    return model.projection == ShippedSpace()

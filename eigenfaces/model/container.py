@@ -1,26 +1,23 @@
 """The model file as a container: named arrays in an .npz, checksummed, versioned, never pickled."""
 
-import io
 import json
-import math
 import os
 import zipfile
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from eigenfaces.errors import ModelError, notify
-from eigenfaces.io.arrays.npy import read_header
 from eigenfaces.io.atomic import FileKind, copy_access, remove_temporaries, starts_with
 from eigenfaces.model.figure_folder import erase_figures, figure_folders
+from eigenfaces.runtime.threads import reading_arrays
 
 FORMAT_VERSION = 3
 _VERSION = "eigenfaces_format"
-_HEADER_BYTES = 4096
 _MOST_INFLATION = 20  # we never compress, but someone may have done so since
 _PATIENCE = 5  # seconds of waiting for a lock before saying so
 
@@ -57,11 +54,11 @@ class ModelFile:
 
     def photos(self) -> list[StoredPhoto]:
         """Who is in the file, whatever its format, in the order of the array `faces`."""
-        names = json.loads(self.read("description", "u", (None,)).tobytes())["names"]
+        names = self.read_json("description")["names"]
         labels = [names[person] for person in self.read("people", "i", (None,))]
         if "paths" not in self:
             return [StoredPhoto(name, None) for name in labels]
-        paths = json.loads(self.read("paths", "u", (None,)).tobytes())
+        paths = self.read_json("paths")
         return [StoredPhoto(name, Path(path)) for name, path in zip(labels, paths, strict=True)]
 
     def check_all(self) -> None:
@@ -69,28 +66,32 @@ class ModelFile:
         if damaged := self._archive.testzip():
             raise ValueError(f"{damaged} does not match its checksum")
 
-    def stamp(self, name: str) -> tuple[int, int]:
-        """An array's size in bytes and its checksum, without reading it."""
-        member = self._archive.getinfo(f"{name}.npy")
-        return member.file_size, member.CRC
+    def checksum(self, name: str) -> int:
+        """An array's, without reading it."""
+        return self._archive.getinfo(f"{name}.npy").CRC
 
-    def read(self, name: str, kinds: str, shape: tuple[int | None, ...]) -> np.ndarray:
-        """Read a read-only array of these dtype kinds and this shape, where None is any length."""
+    def read(
+        self, name: str, kinds: str, shape: tuple[int | None, ...] | None = None
+    ) -> np.ndarray:
+        """Read a read-only array of these dtype kinds and this shape, where None is any."""
         entry = self._archive.getinfo(f"{name}.npy")
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ValueError(f"{name} is not stored as NumPy stores arrays")
-        with self._archive.open(entry) as member:
-            content = member.read(entry.file_size)  # with no limit, it inflates past its claim
-        header = io.BytesIO(content[:_HEADER_BYTES])
-        found, by_column, dtype = read_header(header)
-        fits = all(wanted in (None, length) for wanted, length in zip(shape, found, strict=True))
-        size = header.tell() + math.prod(found) * dtype.itemsize
-        if dtype.kind not in kinds or not fits or size != len(content):
-            raise ValueError(f"{name} is {dtype} of shape {found}")
-        array = np.frombuffer(content, dtype, offset=header.tell())
-        if dtype.kind == "f" and not np.isfinite(array).all():
+        with self._archive.open(entry) as member, reading_arrays:
+            array = np.lib.format.read_array(member, allow_pickle=False)
+            surplus = member.read(1)  # the checksum is tested only at the end
+        lengths = zip(array.shape if shape is None else shape, array.shape, strict=True)
+        fits = all(wanted in (None, length) for wanted, length in lengths)
+        if surplus or not fits or array.dtype.kind not in kinds:
+            raise ValueError(f"{name} is {array.dtype} of shape {array.shape}")
+        if array.dtype.kind == "f" and not np.isfinite(array).all():
             raise ValueError(f"{name} holds NaN or infinity")
-        return array.reshape(found, order="F" if by_column else "C")
+        array.flags.writeable = False
+        return array
+
+    def read_json(self, name: str) -> Any:
+        """Read an array of bytes that are JSON."""
+        return json.loads(self.read(name, "u", (None,)).tobytes())
 
 
 @contextmanager
@@ -125,7 +126,9 @@ def reading(path: Path) -> Iterator[ModelFile]:
     except ModelError:
         raise
     except MemoryError as error:
-        raise ModelError(f"the model {path} does not fit in memory; free some") from error
+        raise ModelError(
+            f"the model {path} is damaged, or does not fit in memory; free some, or restore a copy"
+        ) from error
     except Exception as error:  # zipfile, NumPy and json each have several ways to say "corrupt"
         cause = "it is cut off" if "not a zip file" in str(error) else str(error) or "it ends early"
         raise ModelError(
@@ -187,9 +190,7 @@ def locked(path: str | os.PathLike[str]) -> Iterator[None]:
         ) from error
     try:
         copy_access(real, lock_file, adding=0o600)  # or a root's lock would shut the owner out
-        # Killed writers leave files with faces in them. Release 0.1.0 also wrote a copy.
-        for each in (real, real.with_stem(f"{real.stem}.before-train")):
-            remove_temporaries(each)
+        remove_temporaries(real)  # killed writers leave files with faces in them
         yield
     finally:
         lock.release()

@@ -1,11 +1,8 @@
-"""Add one person's photos to a model."""
+"""Find, in one person's photos, the faces that a model does not have yet."""
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
-
-import numpy as np
+from dataclasses import replace
 
 from eigenfaces.detection.aligner import check_detector
 from eigenfaces.errors import NoFaceError, notify
@@ -13,37 +10,29 @@ from eigenfaces.faces.loading import face_matrix
 from eigenfaces.faces.matrix import Faces, Skipped, id_from, notify_skipped
 from eigenfaces.faces.photos import photos_of
 from eigenfaces.faces.survey import aligner_for
-from eigenfaces.features.face_classifier import are_faces
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
+from eigenfaces.model.identification import match_faces
+from eigenfaces.model.trained import TrainedModel
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 
-if TYPE_CHECKING:
-    from eigenfaces.model.recognizer import Recognizer
 
-
-@dataclass(frozen=True)
-class Enrolled:
-    """A model after an enrolment, the faces that were new, and whom they look like."""
-
-    model: "Recognizer"
-    new: Faces
-    looks_like: str | None
-
-
-def enrol(
-    model: "Recognizer",
+def new_faces(
+    model: TrainedModel,
     name: str,
     photos: ImageSource | Sequence[ImageSource],
     *,
-    refit: bool = True,
     detector: str = "auto",
     face: int | None = None,
     captions: Sequence[str] | None = None,
     progress: Progress = silent,
-) -> Enrolled:
-    """As `Recognizer.enroll`. `captions` are what messages call photos that are not files."""
+) -> tuple[Faces, str | None]:
+    """The faces to enrol and, for a newcomer, whom they are taken for.
+
+    The options are those of `Recognizer.enroll`. `captions` are what messages call photos that are
+    not files.
+    """
     check_detector(detector)
     face = None if face is None else whole_number(face, "face", 1)
     named = photos_of(name := clean_name(name), photos, captions)
@@ -58,21 +47,8 @@ def enrol(
             f"give a clear photo of {name}",
             command=first.command if first else None,
         )
-    if not len(new := _not_yet_in(enrolled, new)):
-        return Enrolled(model, new, None)
-    looks_like = _taken_for(model, new) if model.names and name not in model.names else None
-    faces = enrolled.joined(new).with_ids()
-    faces = replace(faces, edited=faces.edited.union(faces.ids[len(enrolled) :]))
-    if refit or not model.names:
-        return Enrolled(model.refitted(faces, progress=progress), new, looks_like)
-    for index in np.flatnonzero(~are_faces(new.images) & model.tests_faces):
-        path = new.paths[index]
-        notify(f"{path} does not look like a face; it was enrolled, but check it", path)
-    weights = np.hstack([model.gallery.weights, model.weigh(new.images)])
-    gallery = replace(model.gallery, weights=weights, people=faces.people)
-    faces = replace(faces, skipped=())
-    larger = replace(model, names=tuple(faces.names), gallery=gallery, stored_faces=faces)
-    return Enrolled(larger, new, looks_like)
+    new = _not_yet_in(enrolled, new)
+    return new, _taken_for(model, new) if model.names and name not in model.names else None
 
 
 def _not_yet_in(enrolled: Faces, new: Faces) -> Faces:
@@ -91,9 +67,9 @@ def _not_yet_in(enrolled: Faces, new: Faces) -> Faces:
     return replace(new.select(keep), skipped=(*new.skipped, *repeats))
 
 
-def _taken_for(model: "Recognizer", new: Faces) -> str | None:
+def _taken_for(model: TrainedModel, new: Faces) -> str | None:
     """Whom a newcomer's photos are taken for, if anyone, with a notice."""
-    votes = Counter(match.name for match in model.identify(new) if match.name)
+    votes = Counter(match.name for match in match_faces(model, new.aligned()) if match.name)
     if not votes:
         return None
     ((other, count),) = votes.most_common(1)

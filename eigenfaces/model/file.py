@@ -7,11 +7,10 @@ is a cache, which is used only if it bears the stamp of the recipe as it is toda
 import json
 import math
 import os
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from itertools import compress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -24,29 +23,26 @@ from eigenfaces.matching.calibration import Calibration, Impostors
 from eigenfaces.matching.results import Doubt, finite_or_none
 from eigenfaces.model.container import ModelFile, reading, write_arrays
 from eigenfaces.model.edits import edited_faces
-from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS, recipe_named
-from eigenfaces.recipes.recipe import Settings
-from eigenfaces.subspace.projection import Projection
+from eigenfaces.model.trained import TrainedModel
+from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS
+from eigenfaces.recipes.recipe import Settings, recipe_named
 from eigenfaces.subspace.space import Subspace
-
-if TYPE_CHECKING:
-    from eigenfaces.model.recognizer import Recognizer
 
 # Fewer bytes of faces than this are read at once: it takes no time, and finds damage early.
 _EAGER_BYTES = 8 << 20
 _THRESHOLDS = "threshold", "verify_threshold"
+_Model = TypeVar("_Model", bound=TrainedModel)
 
 
 @dataclass(frozen=True)
-class Stored:
-    """What a file holds. `parts` are the fields of a `Recognizer`, or None if they are stale."""
+class StaleModel:
+    """The truth in a file whose cache is of no use."""
 
     settings: Settings
-    faces: Faces | Callable[[], Faces] | None
-    parts: dict[str, Any] | None
+    faces: Faces
 
 
-def write_model(model: "Recognizer", path: str | os.PathLike[str], *, replace: bool) -> None:
+def write_model(model: TrainedModel, path: str | os.PathLike[str], *, replace: bool) -> None:
     """Save every part of a model."""
     space, gallery, calibration = model.space, model.gallery, asdict(model.calibration)
     description = {
@@ -73,9 +69,8 @@ def write_model(model: "Recognizer", path: str | os.PathLike[str], *, replace: b
         "explained": model.explained,
         "weights": gallery.weights,
         "variances": gallery.variances,
+        **model.projection.arrays(space),
     }
-    if model.fitted_projection and not model.matches_eigenfaces:
-        arrays["axes"] = model.fitted_projection.axes
     if model.has_faces:
         faces = model.faces
         arrays |= {
@@ -89,10 +84,10 @@ def write_model(model: "Recognizer", path: str | os.PathLike[str], *, replace: b
     write_arrays(Path(path), arrays, replace=replace)
 
 
-def read_model(path: str | os.PathLike[str]) -> Stored:
+def read_model(path: str | os.PathLike[str], kind: type[_Model]) -> _Model | StaleModel:
     """Read a model, checking that its parts fit together. Many faces are left until needed."""
     with reading(Path(path)) as file:
-        described = _decode(file, "description")
+        described = file.read_json("description")
         alignment = _alignment(**described["framing"])
         usual = FOR_CROPS if alignment.from_crops else FOR_PHOTOS
         follows = described["settings"]["recipe"] == usual  # before format 3, nothing said so
@@ -101,58 +96,45 @@ def read_model(path: str | os.PathLike[str]) -> Stored:
         people = file.read("people", "i", (None,))
         if set(people.tolist()) != set(range(len(names))):
             raise ValueError("its faces do not fit its names")
+        recipe = recipe_named(settings.recipe)
         faces: Faces | _FacesOnDisk | None = None
         if described["has_faces"]:
             labels = [names[person] for person in people]
-            faces = _FacesOnDisk(Path(path).absolute(), _stamps(file), labels, alignment)
-            if file.stamp("faces")[0] <= _EAGER_BYTES:
+            faces = _FacesOnDisk(Path(path).absolute(), _checksums(file), labels, alignment)
+            if described.get("stamp") != recipe.extractor.stamp():
+                return StaleModel(settings, faces.read_from(file))
+            if len(people) * math.prod(alignment.shape) <= _EAGER_BYTES:
                 faces = faces.read_from(file)
-            if described.get("stamp") != recipe_named(settings.recipe).extractor.stamp():
-                return Stored(settings, faces, None)
-        parts = {
-            "settings": settings,
-            "alignment": alignment,
-            "names": names,
-            "stored_faces": faces,
-        }
-        return Stored(settings, faces, parts | _cache(file, described, settings, alignment, people))
 
-
-def _cache(
-    file: ModelFile,
-    described: dict[str, Any],
-    settings: Settings,
-    alignment: Alignment,
-    people: np.ndarray,
-) -> dict[str, Any]:
-    recipe, n_pixels = recipe_named(settings.recipe), math.prod(alignment.shape)
-    space = Subspace(
-        file.read("mean", "f", (n_pixels,)),
-        file.read("components", "f", (n_pixels, None)),
-        file.read("eigenvalues", "f", (None,)),
-        described["total_variance"],
-        described["method"],
-    )
-    axes = file.read("axes", "f", (n_pixels, None)) if "axes" in file else space.components
-    projection = None if recipe.shipped else Projection(space.mean, axes)
-    weights = file.read("weights", "f", (projection.size if projection else None, len(people)))
-    variances = file.read("variances", "f", (len(weights),))
-    omitted, doubts = tuple(described.get("omitted", ())), described.get("doubts", {})
-    if not len(weights) or not {*omitted, *map(int, doubts)} <= set(range(len(people))):
-        raise ValueError("its gallery does not fit its faces")
-    return {
-        "space": space,
-        "fitted_projection": projection,
-        "explained": file.read("explained", "f", (None,))
-        if described["has_faces"]
-        else space.explained,
-        "gallery": recipe.matcher(weights, people, settings.metric, variances, omitted),
-        "calibration": _calibration(described["calibration"]),
-        "n_fitted": int(described["fitted"]),
-        "tests_faces": bool(described.get("tests_faces")),
-        "doubts": {int(index): Doubt(**doubt) for index, doubt in doubts.items()},
-        "duplicates": tuple((one, other) for one, other in described.get("duplicates", ())),
-    }
+        space = Subspace(
+            file.read("mean", "f", (math.prod(alignment.shape),)),
+            file.read("components", "f", (None, None)),
+            file.read("eigenvalues", "f", (None,)),
+            described["total_variance"],
+            described["method"],
+        )
+        weights = file.read("weights", "f", (None, len(people)))
+        variances = file.read("variances", "f", (len(weights),))
+        explained = file.read("explained", "f", (None,)) if file.version > 2 else space.explained
+        arrays = {name: file.read(name, "f") for name in recipe.array_names if name in file}
+        arrays |= {"variances": variances, "explained": explained}
+        omitted, doubts = tuple(described.get("omitted", ())), described.get("doubts", {})
+        if not len(weights) or not {*omitted, *map(int, doubts)} <= set(range(len(people))):
+            raise ValueError("its gallery does not fit its faces")
+        return kind(
+            settings=settings,
+            alignment=alignment,
+            names=names,
+            space=space,
+            projection=recipe.restore(arrays, space, settings),
+            gallery=recipe.matcher(weights, people, settings.metric, variances, omitted),
+            calibration=_calibration(described["calibration"]),
+            n_fitted=int(described["fitted"]),
+            stored_faces=faces,
+            tests_faces=bool(described.get("tests_faces")),
+            doubts={int(index): Doubt(**doubt) for index, doubt in doubts.items()},
+            duplicates=tuple((one, other) for one, other in described.get("duplicates", ())),
+        )
 
 
 @dataclass(frozen=True)
@@ -160,13 +142,13 @@ class _FacesOnDisk:
     """Fetches a model's faces."""
 
     path: Path
-    stamps: tuple[tuple[int, int], ...]
+    checksums: tuple[int, int]
     labels: list[str]
     alignment: Alignment
 
     def __call__(self) -> Faces:
         with reading(self.path) as file:
-            if _stamps(file) != self.stamps:
+            if _checksums(file) != self.checksums:
                 raise ModelError(f"{self.path} has changed since it was loaded; load it again")
             return self.read_from(file)
 
@@ -179,10 +161,10 @@ class _FacesOnDisk:
         faces = Faces(
             pixel_features(file.read("faces", "u", (count, *self.alignment.shape))),
             self.labels,
-            [Path(each) for each in _decode(file, "paths")],
+            [Path(each) for each in file.read_json("paths")],
             self.alignment,
             detected=tuple(detected.tolist()),
-            ids=tuple(map(str, _decode(file, "ids"))) if file.version > 1 else (),
+            ids=tuple(map(str, file.read_json("ids"))) if file.version > 1 else (),
         ).with_ids()
         return replace(
             faces,
@@ -191,8 +173,8 @@ class _FacesOnDisk:
         )
 
 
-def _stamps(file: ModelFile) -> tuple[tuple[int, int], ...]:
-    return file.stamp("faces"), file.stamp("paths")
+def _checksums(file: ModelFile) -> tuple[int, int]:
+    return file.checksum("faces"), file.checksum("paths")
 
 
 def _alignment(detector: str, shape: list[int], crop_shape: list[int] | None) -> Alignment:
@@ -215,7 +197,3 @@ def _calibration(stored: dict[str, Any]) -> Calibration:
 def _encode(value: object) -> np.ndarray:
     text = json.dumps(value, allow_nan=False, default=lambda number: number.item())
     return np.frombuffer(text.encode("ascii"), np.uint8)
-
-
-def _decode(file: ModelFile, name: str) -> Any:
-    return json.loads(file.read(name, "u", (None,)).tobytes())

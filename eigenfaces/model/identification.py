@@ -2,16 +2,13 @@
 
 from collections.abc import Sequence
 from numbers import Real
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import InputError, ModelError
-from eigenfaces.features.extractors import pixel_features
 from eigenfaces.features.face_classifier import are_faces
 from eigenfaces.matching.calibration import Impostors
-from eigenfaces.matching.gallery import Probes, contrasts, squared_lengths
 from eigenfaces.matching.results import (
     Candidate,
     Match,
@@ -20,12 +17,11 @@ from eigenfaces.matching.results import (
     finite_or_none,
     is_probable,
 )
+from eigenfaces.model.probes import as_images
+from eigenfaces.model.trained import TrainedModel
 from eigenfaces.recipes.recipe import check_far
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.threads import even_parts, in_threads
-
-if TYPE_CHECKING:
-    from eigenfaces.model.recognizer import Recognizer
 
 _BATCH = 32, 256  # the fewest and most faces that a thread matches at a time
 _SEARCH_MARGIN = 1.5  # scales, by which moving a frame to suit the crops flatters strangers too
@@ -33,13 +29,13 @@ _SURELY_A_FACE = 1e-3  # a stranger rate: what is this like a sound face needs n
 
 
 def match_faces(
-    model: "Recognizer",
+    model: TrainedModel,
     faces: Sequence[AlignedFace],
-    top: int,
-    threshold: float | None,
-    far: float | None,
-    person: str | None,
-    weights: np.ndarray | None,
+    top: int = 1,
+    threshold: float | None = None,
+    far: float | None = None,
+    person: str | None = None,
+    weights: np.ndarray | None = None,
 ) -> list[Match]:
     """Project the faces, rank the people, and decide. `Recognizer.match` has the options."""
     whole_number(top, "top", 1)
@@ -48,10 +44,12 @@ def match_faces(
     wanted = None if person is None else model.person(person)
 
     def match_batch(part: slice) -> list[Match]:
-        batch, images = faces[part], np.array([face.image for face in faces[part]], np.uint8)
+        batch = faces[part]
+        images = as_images(np.array([face.image for face in batch], np.uint8), model.shape)
         if not model.names:
             return list(map(_nobody, batch, are_faces(images)))
-        probes = probes_of(model, images, None if weights is None else weights[:, part])
+        given = None if weights is None else weights[:, part]
+        probes = model.projection.probes(images, given)
         apart, scores = gallery.distances(probes.weights), gallery.scores(probes)
         order = np.lexsort((-scores, apart))  # along one axis, most cosines tie
         people = order[:, :top]
@@ -78,7 +76,7 @@ def match_faces(
 
 
 def verify_faces(
-    model: "Recognizer",
+    model: TrainedModel,
     firsts: Sequence[AlignedFace],
     seconds: Sequence[AlignedFace],
     threshold: float | None,
@@ -105,7 +103,7 @@ def verify_faces(
     return [answer for answers in batches for answer in answers]
 
 
-def check_limit(model: "Recognizer", threshold: float | None, far: float | None) -> None:
+def check_limit(model: TrainedModel, threshold: float | None, far: float | None) -> None:
     """Refuse a threshold or a rate that means nothing, or that this model cannot follow."""
     if threshold is not None and not (isinstance(threshold, Real) and float(threshold) >= 0):
         raise InputError(f"threshold must be a distance of 0 or more, not {threshold!r}")
@@ -121,21 +119,8 @@ def check_limit(model: "Recognizer", threshold: float | None, far: float | None)
             )
 
 
-def probes_of(model: "Recognizer", images: np.ndarray, weights: np.ndarray | None) -> Probes:
-    """Aligned faces as the matcher takes them. `weights` spares projecting them."""
-    weights, space = model.weigh(images) if weights is None else weights, model.space
-    if model.recipe.shipped:
-        return Probes.of(weights)
-    pixels = pixel_features(images := model.normalised(images))
-    rebuilt = weights if model.matches_eigenfaces else space.project(pixels)
-    lengths = squared_lengths(pixels - space.mean.astype(np.float32)[:, np.newaxis])
-    residuals = np.maximum(lengths - squared_lengths(rebuilt), 0)
-    scale = model.gallery.variances.sum() / space.eigenvalues.sum()
-    return Probes(weights, scale * residuals, scale * contrasts(images))
-
-
 def _judge(
-    model: "Recognizer",
+    model: TrainedModel,
     impostors: Impostors | None,
     distances: np.ndarray,
     scores: np.ndarray,

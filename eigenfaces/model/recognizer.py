@@ -1,94 +1,39 @@
 """A model, and all that it does: image -> aligned face -> features -> weights -> match."""
 
 import os
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigenfaces.detection.aligner import (
-    AlignedFace,
-    Aligner,
-    Alignment,
-    check_detector,
-)
-from eigenfaces.detection.crop_style import imitated
-from eigenfaces.errors import InputError, ModelError
+from eigenfaces.detection.aligner import AlignedFace
+from eigenfaces.errors import InputError, notify
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.faces.scan import main_face_of, scan_one
-from eigenfaces.features.normalisation import normalised
+from eigenfaces.features.face_classifier import are_faces
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
-from eigenfaces.matching.calibration import Calibration
-from eigenfaces.matching.gallery import Gallery
-from eigenfaces.matching.results import (
-    Doubt,
-    EnrolledPhoto,
-    Explanation,
-    Match,
-    Verification,
-    finite_or_none,
-)
+from eigenfaces.matching.results import EnrolledPhoto, Explanation, Match, Verification
 from eigenfaces.model.file import write_model
 from eigenfaces.model.identification import check_limit, match_faces, verify_faces
-from eigenfaces.model.probes import as_aligned, as_images
+from eigenfaces.model.probes import as_aligned
 from eigenfaces.model.remarks import remark_on
-from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS, recipe_named
-from eigenfaces.recipes.recipe import Recipe, Settings
+from eigenfaces.model.trained import TrainedModel
+from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS
+from eigenfaces.recipes.projection import Projection
+from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread
-from eigenfaces.subspace.projection import Projection
-from eigenfaces.subspace.space import Subspace
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class Recognizer:
+class Recognizer(TrainedModel):
     """A trained model. It never changes: `enroll`, `remove` and the like return a new one.
 
     Make one with `eigenfaces.train` or `eigenfaces.load`. Threads may share it, and it can be
-    pickled.
-
-    Attributes
-    ----------
-    names : tuple of str
-        The enrolled people, in natural order.
-    space : Subspace
-        The mean face and eigenfaces of the enrolled people, in pixels, whatever the recipe.
-        With fewer than two different photos, those of the population.
-    fitted_projection : Projection or None
-        From features to the weights that are matched, unless the recipe ships its own.
-    explained : float array
-        The share of the variance in each eigenface that matching starts from. LDA may start from
-        more than `space` keeps.
-    n_fitted : int
-        How many faces `space` was fitted to.
-    stored_faces : Faces, callable or None
-        `faces`, or what fetches them from disk. None for an imported model.
-    tests_faces : bool
-        Whether a picture can be called `not_a_face`.
-    doubts : dict
-        Why the audit doubts some of the faces, by their index.
-    duplicates : tuple
-        Pairs of names that seem to be one person.
+    pickled. `TrainedModel` describes its parts.
     """
-
-    settings: Settings
-    alignment: Alignment
-    names: tuple[str, ...]
-    space: Subspace
-    fitted_projection: Projection | None
-    explained: np.ndarray
-    gallery: Gallery
-    calibration: Calibration
-    n_fitted: int
-    stored_faces: Faces | Callable[[], Faces] | None = None
-    tests_faces: bool = False
-    doubts: Mapping[int, Doubt] = field(default_factory=dict)
-    duplicates: tuple[tuple[str, str], ...] = ()
-    _aligners: dict[str, Aligner] = field(default_factory=dict, init=False)
 
     @classmethod
     def fit(
@@ -103,71 +48,15 @@ class Recognizer:
 
         if settings.follows_gallery and len(faces):
             settings = replace(settings, recipe=FOR_PHOTOS if faces.from_photos else FOR_CROPS)
-        known = {}
-        if earlier and earlier._shares_projection(settings):
-            known = dict(zip(earlier.faces.ids, earlier.gallery.weights.T, strict=True))
+
+        def known(projection: Projection) -> dict[str, np.ndarray]:
+            if not earlier or earlier.projection != projection:
+                return {}
+            return dict(zip(earlier.faces.ids, earlier.gallery.weights.T, strict=True))
+
         model = cls(**fit_parts(faces.with_ids(), settings, progress, known))
         remark_on(model, earlier)
         return model
-
-    @property
-    def recipe(self) -> Recipe:
-        """What is done to an aligned face."""
-        return recipe_named(self.settings.recipe)
-
-    @property
-    def projection(self) -> Projection:
-        """From features to the weights that are matched."""
-        if self.fitted_projection:
-            return self.fitted_projection
-        assert self.recipe.shipped
-        return self.recipe.shipped(self.settings.skip_components)
-
-    @property
-    def matches_eigenfaces(self) -> bool:
-        """Whether the gallery's weights are those of `space`, as in the textbook method."""
-        fitted = self.fitted_projection
-        return fitted is not None and fitted.axes is self.space.components
-
-    @property
-    def imitates_crops(self) -> bool:
-        """Whether a face from a photo is moved about until it is most like an enrolled crop."""
-        return bool(self.names) and self.alignment.from_crops and not self.recipe.extractor.aligns
-
-    @property
-    def shape(self) -> tuple[int, int]:
-        """The (height, width) of an aligned face."""
-        return self.alignment.shape
-
-    @property
-    def labels(self) -> list[str]:
-        """Whose each face of the gallery is."""
-        return [self.names[person] for person in self.gallery.people]
-
-    @property
-    def threshold(self) -> float:
-        """The distance within which a typical face gets a name. Each match has its own."""
-        return self.calibration.threshold
-
-    @property
-    def has_faces(self) -> bool:
-        """Whether the enrolled faces are kept. A model imported from OpenCV has only weights."""
-        return self.stored_faces is not None
-
-    @cached_property
-    def faces(self) -> Faces:
-        """The enrolled faces, in the gallery's order."""
-        if self.stored_faces is None:
-            raise ModelError(
-                "this model was imported without its faces, so they cannot be listed, refitted or "
-                "changed; train a new one from the photos"
-            )
-        return self.stored_faces() if callable(self.stored_faces) else self.stored_faces
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A pickle may outlive the file, and cannot hold detectors."""
-        state = {each.name: getattr(self, each.name) for each in fields(self)}
-        return state | {"stored_faces": self.faces if self.has_faces else None, "_aligners": {}}
 
     def __repr__(self) -> str:
         return (
@@ -290,21 +179,6 @@ class Recognizer:
         neighbours = tuple(self.gallery_face(each.index) for each in match.candidates)
         return Explanation(match, reconstruction, face - reconstruction, neighbours)
 
-    def weigh(self, images: ArrayLike) -> np.ndarray:
-        """Map faces (n_samples, height, width) to weights (n_components, n_samples)."""
-        return self.settings.weigh(as_images(images, self.shape), self.fitted_projection)
-
-    def normalised(self, images: np.ndarray) -> np.ndarray:
-        """Faces (n_samples, height, width) as `space` takes them: see `normalize` of `train`."""
-        return normalised(images, self.settings.normalize)
-
-    def gallery_face(self, index: int) -> np.ndarray:
-        """An enrolled face, as uint8 (height, width). An imported model rebuilds it."""
-        if self.has_faces:
-            return self.faces.images[index]
-        rebuilt = self.space.reconstruct(self.gallery.weights[:, index]).reshape(self.shape)
-        return np.clip(np.rint(rebuilt), 0, 255).astype(np.uint8)
-
     def enroll(
         self,
         name: str,
@@ -327,11 +201,28 @@ class Recognizer:
             Which face of each photo, from 1, as `recognize` lists them. By default the one that
             best fits the person's other photos.
         """
-        from eigenfaces.model.enrolment import enrol
+        from eigenfaces.model.enrolment import new_faces
 
-        return enrol(
-            self, name, photos, refit=refit, detector=detector, face=face, progress=progress
-        ).model
+        new, _ = new_faces(self, name, photos, detector=detector, face=face, progress=progress)
+        return self.with_faces(new, refit=refit, progress=progress)
+
+    def with_faces(
+        self, new: Faces, *, refit: bool = True, progress: Progress = silent
+    ) -> "Recognizer":
+        """As `enroll`, for aligned faces that are not enrolled yet."""
+        if not len(new):
+            return self
+        enrolled = self.faces if self.names else Faces.none(new.alignment)
+        faces = enrolled.joined(new).with_ids()
+        faces = replace(faces, edited=faces.edited.union(faces.ids[len(enrolled) :]), skipped=())
+        if refit or not self.names:
+            return self.refitted(faces, progress)
+        for index in np.flatnonzero(~are_faces(new.images) & self.tests_faces):
+            path = new.paths[index]
+            notify(f"{path} does not look like a face; it was enrolled, but check it", path)
+        weights = np.hstack([self.gallery.weights, self.weigh(new.images)])
+        gallery = replace(self.gallery, weights=weights, people=faces.people)
+        return replace(self, names=tuple(faces.names), gallery=gallery, stored_faces=faces)
 
     def photos(self, name: str | None = None) -> list[EnrolledPhoto]:
         """The enrolled photos of one person, or of everyone, with their ids and any doubts."""
@@ -410,60 +301,6 @@ class Recognizer:
         """Write the model atomically, for its owner only. Only `replace` overwrites a non-model."""
         write_model(self, path, replace=replace)
 
-    def info(self) -> dict[str, Any]:
-        """The people and the settings, as the command line prints them in JSON."""
-        return {
-            "recipe": self.settings.recipe,
-            "detector": self.alignment.detector,
-            "faces": len(self.gallery.people),
-            "people": len(self.names),
-            "names": list(self.names),
-            "counts": np.bincount(self.gallery.people).tolist(),
-            "shape": list(self.shape),
-            "components": len(self.explained),
-            "variance": min(float(self.explained.sum()), 1.0),
-            "dimensions": len(self.gallery.weights),
-            "fitted": self.n_fitted,
-            "metric": self.settings.metric,
-            "far": self.settings.far if self.has_faces else None,
-            "threshold": finite_or_none(self.calibration.threshold),
-            "verify_threshold": finite_or_none(self.calibration.verify_threshold),
-            "accuracy": self.calibration.accuracy,
-            "refused": self.calibration.refused,
-            "cautious": self.calibration.cautious,
-            "skip_components": self.settings.skip_components,
-            "doubts": len(self.doubts),
-            "has_faces": self.has_faces,
-            "discriminants": min(len(self.gallery.weights), max(len(self.names) - 1, 0))
-            if self.recipe.axes
-            else None,
-            "normalize": self.settings.normalize,
-        }
-
-    def person(self, name: str) -> int:
-        """The index of an enrolled person in `names`."""
-        if (name := clean_name(name)) not in self.names:
-            from difflib import get_close_matches
-
-            if close := get_close_matches(name, self.names, n=1):
-                raise InputError(f"nobody called {name} is enrolled; did you mean {close[0]}?")
-            raise InputError(
-                f"nobody called {name} is enrolled; see who is", command="eigenfaces info"
-            )
-        return self.names.index(name)
-
-    def aligner(self, detector: str = "auto") -> Aligner:
-        """What aligns new pictures as this model's faces were aligned."""
-        check_detector(detector)
-        if detector not in self._aligners:
-            # A copy's method makes no cycle of references.
-            crops = replace(self)._some_faces if self.imitates_crops else None
-            self._aligners[detector] = Aligner(self.alignment, detector, crops=crops)
-        return self._aligners[detector]
-
-    def _some_faces(self) -> np.ndarray:
-        return np.array(list(map(self.gallery_face, imitated(len(self.gallery.people)))))
-
     def _index_of(self, photo: str) -> int:
         if photo not in self.faces.ids:
             raise InputError(
@@ -471,8 +308,3 @@ class Recognizer:
                 command="eigenfaces photos",
             )
         return self.faces.ids.index(photo)
-
-    def _shares_projection(self, settings: Settings) -> bool:
-        own = self.settings
-        same = (own.recipe, own.skip_components) == (settings.recipe, settings.skip_components)
-        return same and self.fitted_projection is None

@@ -1,16 +1,12 @@
 """Tell the user what a fit found."""
 
-from typing import TYPE_CHECKING
-
 from eigenfaces.errors import InputError, Notice, notify, notify_all
-
-if TYPE_CHECKING:
-    from eigenfaces.model.recognizer import Recognizer
+from eigenfaces.model.trained import TrainedModel
 
 _NOTABLE_COPIES = 0.1  # of the photos
 
 
-def remark_on(model: "Recognizer", earlier: "Recognizer | None") -> None:
+def remark_on(model: TrainedModel, earlier: TrainedModel | None) -> None:
     """Give a notice of each finding that an `earlier` model did not have too."""
     faces, recipe = model.faces, model.settings.recipe
     if earlier and model.settings.follows_gallery and recipe != earlier.settings.recipe:
@@ -47,7 +43,7 @@ def remark_on(model: "Recognizer", earlier: "Recognizer | None") -> None:
         )
 
 
-def require_people(model: "Recognizer", source: object) -> None:
+def require_people(model: TrainedModel, source: object) -> None:
     """Refuse a model whose names are not people's, unless its recipe was chosen."""
     if model.calibration.at_chance and model.settings.follows_gallery:
         raise InputError(
@@ -58,5 +54,5 @@ def require_people(model: "Recognizer", source: object) -> None:
         )
 
 
-def _n_copies(model: "Recognizer") -> int:
+def _n_copies(model: TrainedModel) -> int:
     return len(set(model.gallery.omitted) - set(model.doubts))

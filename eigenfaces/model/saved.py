@@ -13,7 +13,7 @@ from eigenfaces.faces.matrix import Skipped
 from eigenfaces.io.images import ImageSource
 from eigenfaces.model.api import empty_model, load, train
 from eigenfaces.model.container import check_replaceable, locked, photos_held, reading
-from eigenfaces.model.enrolment import enrol
+from eigenfaces.model.enrolment import new_faces
 from eigenfaces.model.figure_folder import erase_figures
 from eigenfaces.model.holdout import score_held_out
 from eigenfaces.model.overwrite_guard import OverwriteGuard
@@ -199,21 +199,16 @@ def enroll_into(
     (check_replaceable if create else _check_readable)(Path(path))
     with locked(path):
         created = create and not os.path.exists(path)
-        done = enrol(
-            empty_model() if created else load(path),
-            name,
-            photos,
-            refit=refit,
-            detector=detector,
-            face=face,
-            captions=captions,
-            progress=progress,
+        model = empty_model() if created else load(path)
+        new, looks_like = new_faces(
+            model, name, photos, detector=detector, face=face, captions=captions, progress=progress
         )
+        model = model.with_faces(new, refit=refit, progress=progress)
         if created:
-            _save_afresh(Path(path), done.model)
-        elif len(done.new):
-            done.model.save(path)
-    return Enrolment(done.model, len(done.new), done.new.skipped, done.looks_like, created)
+            _save_afresh(Path(path), model)
+        elif len(new):
+            model.save(path)
+    return Enrolment(model, len(new), new.skipped, looks_like, created)
 
 
 def _save_afresh(path: Path, model: Recognizer) -> None:

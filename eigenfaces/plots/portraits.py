@@ -73,7 +73,7 @@ def fisherfaces_figure(
         raise InputError(
             "this model has no Fisherfaces; train lda or fisher on several photos of two people"
         )
-    images = model.projection.axes.T[: min(top, total)].reshape(-1, *drawn.shape)
+    images = model.projection.linear.axes.T[: min(top, total)].reshape(-1, *drawn.shape)
     tiles = [Tile(each, about_zero(each), str(number)) for number, each in enumerate(images, 1)]
     subtitle = (
         f"{len(tiles)} of {count(total, 'discriminant')} of the {model.settings.recipe} recipe, "

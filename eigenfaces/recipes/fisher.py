@@ -7,7 +7,8 @@ import numpy as np
 from eigenfaces.errors import InputError
 from eigenfaces.matching.calibration import Prior
 from eigenfaces.matching.gallery import NearestFace
-from eigenfaces.recipes.recipe import Recipe, Settings
+from eigenfaces.recipes.gallery_pca import GalleryLDA
+from eigenfaces.recipes.recipe import Settings
 from eigenfaces.subspace.fisher import fit_fisher
 
 _MOST_DISCRIMINANTS = 200  # later ones add little but size
@@ -26,9 +27,9 @@ def discriminants(weights: np.ndarray, people: np.ndarray, settings: Settings) -
     return eigenfaces
 
 
-RECIPE = Recipe(
-    NearestFace,
-    axes=discriminants,
+RECIPE = GalleryLDA(
+    matcher=NearestFace,
+    discriminants=discriminants,
     prior=Prior(-0.041, 0.221, 2.75, 86),
     pair_prior=Prior(4.44, 1.16, 0.23, 410),
 )

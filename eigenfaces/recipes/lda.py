@@ -7,7 +7,8 @@ import numpy as np
 
 from eigenfaces.matching.calibration import Prior
 from eigenfaces.matching.gallery import NearestFace
-from eigenfaces.recipes.recipe import Recipe, Settings
+from eigenfaces.recipes.gallery_pca import GalleryLDA
+from eigenfaces.recipes.recipe import Settings
 from eigenfaces.subspace.fisher import fit_lda
 
 
@@ -19,10 +20,10 @@ def discriminants(weights: np.ndarray, people: np.ndarray, settings: Settings) -
     return fit_lda(weights[: len(people) - n_people], people)[:, : settings.discriminants]
 
 
-RECIPE = Recipe(
-    NearestFace,
+RECIPE = GalleryLDA(
+    matcher=NearestFace,
     prior=Prior(0.148, 0.207, 3.29, 116),
     pair_prior=Prior(6.92, 1.07, 2.44, 60),
-    axes=discriminants,
+    discriminants=discriminants,
     needs_scatter=True,
 )

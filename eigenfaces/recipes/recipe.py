@@ -1,22 +1,28 @@
 """What a recipe consists of, and the settings that a model is trained with and keeps."""
 
-from collections.abc import Callable
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
+from importlib import import_module
 from numbers import Real
-from typing import Any
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from eigenfaces.errors import InputError, notify
 from eigenfaces.features.extractors import PIXELS, Extractor
-from eigenfaces.features.normalisation import normalised
 from eigenfaces.matching.calibration import Prior
-from eigenfaces.matching.gallery import METRICS, Gallery, precision_for
-from eigenfaces.recipes import FOR_CROPS, NORMALISATIONS, RECIPES, recipe_named
+from eigenfaces.matching.gallery import Gallery
+from eigenfaces.matching.scores import Probes
+from eigenfaces.matching.search import METRICS
+from eigenfaces.recipes import FOR_CROPS, NORMALISATIONS, RECIPES
+from eigenfaces.recipes.projection import Projection
+from eigenfaces.recipes.training_set import TrainingSet
 from eigenfaces.runtime.checks import whole_number
-from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.subspace.checks import check_request
-from eigenfaces.subspace.projection import Projection
+from eigenfaces.subspace.space import Subspace
+
+LearnsFrom = Literal["nothing", "faces", "names"]  # what a fit takes from the gallery
 
 
 @dataclass(frozen=True)
@@ -46,16 +52,32 @@ class Settings:
                 raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}")
         check_far(self.far)
         check_request(self.variance, self.n_components)
-        recipe = recipe_named(self.recipe)
-        most = self.n_components - 1 if self.n_components and not recipe.shipped else None
+        options = recipe_named(self.recipe).options
+        most = self.n_components - 1 if self.n_components and "n_components" in options else None
         whole_number(self.skip_components, "skip_components", 0, most)
         if self.discriminants is not None:
             whole_number(self.discriminants, "discriminants", 1)
-            if not recipe.axes:
+            if "discriminants" not in options:
                 raise InputError(
                     "only a recipe with LDA has discriminants; name one, or leave them out",
                     command="--recipe lda",
                 )
+
+    @property
+    def extractor(self) -> Extractor:
+        """The recipe's, with this normalisation."""
+        return recipe_named(self.recipe).extractor.normalising(self.normalize)
+
+    @property
+    def needs_pictures(self) -> bool:
+        """Whether anything is done to the pixels, so that other numbers cannot stand for them."""
+        return self.extractor != PIXELS
+
+    @property
+    def idle_options(self) -> list[str]:
+        """The options that are set, but change only the eigenfaces shown, and no match."""
+        idle = {"variance", "n_components", "normalize"} - recipe_named(self.recipe).options
+        return sorted(each for each in idle if getattr(self, each) != getattr(Settings, each))
 
     def check_people(self, people: np.ndarray) -> None:
         """Refuse a gallery that this recipe cannot be fitted to, given whose each face is."""
@@ -67,24 +89,6 @@ class Settings:
             )
         if (self.discriminants or 0) >= max(n_people, 1):
             notify(f"{n_people} people give at most {n_people - 1} discriminants")
-
-    def weigh(
-        self,
-        images: np.ndarray,
-        fitted: Projection | None = None,
-        progress: Progress = silent,
-    ) -> np.ndarray:
-        """The weights (n_components, n_samples) of faces, by a fitted or the shipped projection."""
-        recipe = recipe_named(self.recipe)
-        if recipe.shipped:
-            projection = recipe.shipped(self.skip_components)
-            return recipe.extractor.project(images, projection, progress=progress)
-        assert fitted
-        pixels = replace(
-            recipe.extractor,
-            describe=lambda some: recipe.extractor.describe(normalised(some, self.normalize)),
-        )
-        return pixels.project(images, fitted, precision_for(self.metric), progress)
 
     def changed(self, **changes: Any) -> "Settings":
         """With those of `train`'s options that are not None."""
@@ -99,11 +103,9 @@ class Settings:
         return replace(self, **changes)
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """A method of recognition, as data: aligned face -> features -> weights -> match.
-
-    With neither `axes` nor `shipped`, the projection is onto the gallery's eigenfaces.
+@dataclass(frozen=True, kw_only=True)
+class Recipe(ABC):
+    """A method of recognition: aligned face -> features -> weights -> match.
 
     Attributes
     ----------
@@ -111,13 +113,8 @@ class Recipe:
     prior, pair_prior : Prior
         Of impostors' scores in identification, and in verification.
     extractor : Extractor
-    axes : callable, optional
-        From the gallery's PCA weights (k, n), its people (n,) and the settings, the directions
-        that are matched in, as columns over the leading ones of those components.
     needs_scatter : bool
         Whether it needs both scatters: within people, and between them.
-    shipped : callable, optional
-        From `skip_components`, a projection that was learned beforehand, and not from the gallery.
     verified : slice
         Which of the weights are compared when there are only two faces to go by.
     """
@@ -126,10 +123,41 @@ class Recipe:
     prior: Prior
     pair_prior: Prior
     extractor: Extractor = PIXELS
-    axes: Callable[[np.ndarray, np.ndarray, Settings], np.ndarray] | None = None
     needs_scatter: bool = False
-    shipped: Callable[[int], Projection] | None = None
     verified: slice = field(default_factory=lambda: slice(None))
+    learns_from: ClassVar[LearnsFrom]
+    array_names: ClassVar[tuple[str, ...]] = ()  # that its projection may save
+
+    @property
+    def shipped(self) -> bool:
+        """For `evaluate` and `compare`."""
+        return self.learns_from == "nothing"
+
+    @property
+    def options(self) -> set[str]:
+        """Which of `variance`, `n_components`, `discriminants` and `normalize` change a match."""
+        return set(self.extractor.options)
+
+    @abstractmethod
+    def fit(self, faces: TrainingSet, settings: Settings) -> Projection:
+        """The projection for these faces."""
+
+    @abstractmethod
+    def fit_fold(
+        self, faces: TrainingSet, chosen: np.ndarray, settings: Settings
+    ) -> tuple[Probes, np.ndarray]:
+        """All the faces as a fit to those in a mask sees them, and the variance along each axis."""
+
+    @abstractmethod
+    def restore(
+        self, arrays: Mapping[str, np.ndarray], eigenfaces: Subspace, settings: Settings
+    ) -> Projection:
+        """The projection of a saved model."""
+
+
+def recipe_named(name: str) -> Recipe:
+    """One of `RECIPES`, imported when it is first used."""
+    return import_module(f"eigenfaces.recipes.{name}").RECIPE
 
 
 def check_far(far: object) -> None:

@@ -1,15 +1,36 @@
 """`robust`: the nearest person's mean, in the shipped face space."""
 
-from eigenfaces.features.face_space import DESCRIPTORS, N_IDENTITY, face_space
+from dataclasses import dataclass
+
+import numpy as np
+
+from eigenfaces.features.face_space import DESCRIPTORS, N_IDENTITY, FaceSpace, face_space
 from eigenfaces.matching.calibration import Prior
 from eigenfaces.matching.gallery import NearestMean
-from eigenfaces.recipes.recipe import Recipe
+from eigenfaces.recipes.pretrained import Pretrained
+from eigenfaces.recipes.projection import Projection
+from eigenfaces.runtime.progress import Progress, silent
 
-RECIPE = Recipe(
-    NearestMean,
+
+@dataclass(frozen=True)
+class ShippedSpace(Projection):
+    """Into the shipped face space, less `skip` components. It is read when it is first needed."""
+
+    skip: int = 0
+
+    @property
+    def linear(self) -> FaceSpace:
+        return face_space(self.skip)
+
+    def weigh(self, images: np.ndarray, progress: Progress = silent) -> np.ndarray:
+        return DESCRIPTORS.project(images, self.linear, progress=progress)
+
+
+RECIPE = Pretrained(
+    matcher=NearestMean,
     prior=Prior(0.0436, 0.0281, 17.7, shared=0.469, widening=0.361, caution=0.145),
     pair_prior=Prior(0.196, 0.0652, 17.7),
     extractor=DESCRIPTORS,
-    shipped=face_space,
+    projection=ShippedSpace,
     verified=slice(N_IDENTITY),  # the texture part also sees a shared camera and room
 )

@@ -9,7 +9,7 @@ from eigenfaces.subspace.gram import centred_blocks
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
+class LinearMap:
     """weights = axes' (features - mean).
 
     The axes are the eigenfaces, or PCA and LDA folded into one step, or the shipped face space.
@@ -37,6 +37,11 @@ class Projection:
         return weights
 
 
+def squared_lengths(columns: np.ndarray) -> np.ndarray:
+    """Of each column."""
+    return np.einsum("ij,ij->j", columns, columns)
+
+
 def unit_columns(weights: np.ndarray) -> np.ndarray:
     """Each column at length 1, unless it is zero."""
-    return weights / np.maximum(np.sqrt(np.einsum("ij,ij->j", weights, weights)), 1e-30)
+    return weights / np.maximum(np.sqrt(squared_lengths(weights)), 1e-30)

@@ -9,14 +9,15 @@ from typing import Any
 import numpy as np
 
 from eigenfaces.faces.matrix import Faces
+from eigenfaces.features.extractors import pixels
 from eigenfaces.features.face_classifier import are_faces, fill_their_frames
 from eigenfaces.features.population import learned
-from eigenfaces.recipes import recipe_named
-from eigenfaces.recipes.recipe import Settings
+from eigenfaces.recipes.projection import Projection
+from eigenfaces.recipes.recipe import Settings, recipe_named
+from eigenfaces.recipes.training_set import TrainingSet
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.runtime.threads import one_blas_thread, side_by_side
 from eigenfaces.training.audit import SMALLEST_JUDGED, audit, doubts_alone
-from eigenfaces.training.learner import Learner
 from eigenfaces.training.sampling import SampleIndex
 from eigenfaces.training.trials import CrossValidation
 
@@ -24,49 +25,50 @@ _FEW = 1000  # faces, whose products are too small to gain from BLAS's threads
 
 
 def fit_parts(
-    faces: Faces, settings: Settings, progress: Progress, known: Mapping[str, np.ndarray]
+    faces: Faces,
+    settings: Settings,
+    progress: Progress,
+    known: Callable[[Projection], Mapping[str, np.ndarray]],
 ) -> dict[str, Any]:
-    """The fields of a `Recognizer` of faces that have ids.
+    """The fields of a `TrainedModel` of faces that have ids.
 
-    `known` holds weights under a shipped projection, by id. It spares work, and changes no result.
+    `known` gives the weights that are at hand for a projection, by id. It only spares work.
     """
     recipe, index = recipe_named(settings.recipe), SampleIndex.of(faces)
-    sample = index.balanced()
+    sample, shown = index.balanced(), pixels(settings.normalize)
     with one_blas_thread() if len(faces) <= _FEW else nullcontext():
-        learner = Learner(faces.images[sample], index.people[sample], lambda _: weights[:, sample])
-        pixels = learner.pixels(settings.normalize)
-        space, passed = side_by_side(
-            partial(pixels.eigenfaces, settings), partial(fill_their_frames, faces.images)
+        training = TrainingSet(faces.images[sample], index.people[sample])
+        varies = training.basis(shown).varies
+        eigenfaces, passed = side_by_side(
+            partial(training.pca, shown, settings.variance, settings.n_components),
+            partial(fill_their_frames, faces.images),
         )
-        if recipe.shipped:
-            weights = _reusing(known, faces, partial(settings.weigh, progress=progress))
-            fitted, variances, explained = None, np.ones(len(weights)), space.explained
-        else:
-            fitted, variances, explained = pixels.projection(space, settings)
-            weights = settings.weigh(faces.images, fitted, progress)
+        projection = recipe.fit(training, settings)
+        weights = _reusing(known(projection), faces, partial(projection.weigh, progress=progress))
+        training.weighed[projection] = weights[:, sample]
 
     # The classifier cannot judge tiny faces, or a kind of picture that it mostly fails.
     tests_faces = min(faces.shape) >= SMALLEST_JUDGED and (~passed).sum() <= len(faces) / 4 + 3
     passed[~passed] = are_faces(faces.images[~passed]) if tests_faces else True
     doubts = doubts_alone(faces, passed)
     with one_blas_thread():
-        validation = CrossValidation(learner, index[sample], settings, progress)
+        validation = CrossValidation(training, index[sample], settings, progress)
         trusted = ~np.isin(sample, list(doubts))
-        found, duplicates, trials = audit(faces.select(sample), validation, trusted)
+        found, duplicates, evidence = audit(faces.select(sample), validation, trusted)
     doubts = {int(sample[at]): doubt for at, doubt in found.items()} | doubts
 
     omitted = tuple(sorted({*doubts, *np.flatnonzero(~index.distinct).tolist()}))
+    variances = projection.axis_variances()
     gallery = recipe.matcher(weights, index.people, settings.metric, variances, omitted)
     return {
         "settings": settings,
         "alignment": faces.alignment,
         "names": tuple(faces.names),
-        "space": space,
-        "fitted_projection": fitted,
-        "explained": explained,
+        "space": eigenfaces,
+        "projection": projection,
         "gallery": gallery,
-        "calibration": trials.calibrate(gallery, index.n_people, settings),
-        "n_fitted": len(sample) if pixels.varies else int(learned("n_pictured")),
+        "calibration": evidence.calibrate(gallery, index.n_people, settings),
+        "n_fitted": len(sample) if varies else int(learned("n_pictured")),
         "stored_faces": replace(faces, skipped=()),
         "tests_faces": bool(tests_faces),
         "doubts": dict(sorted(doubts.items())),

@@ -14,8 +14,7 @@ from eigenfaces import Faces, Match, Recognizer
 from eigenfaces.faces.loading import face_matrix
 from eigenfaces.faces.survey import aligner_for
 from eigenfaces.io.collections import Photo, find_images, list_photos
-from eigenfaces.recipes import recipe_named
-from eigenfaces.recipes.recipe import Settings
+from eigenfaces.recipes.robust import RECIPE, ShippedSpace
 from eigenfaces.subspace.projection import unit_columns
 
 N_DRAWS = 20
@@ -38,11 +37,11 @@ class Pool:
     @cached_property
     def weights(self) -> np.ndarray:
         """Under `robust`."""
-        return Settings("robust").weigh(self.faces.images)
+        return ShippedSpace().weigh(self.faces.images)
 
     def pair_scores(self) -> tuple[np.ndarray, np.ndarray]:
         """The cosine that verification takes of every pair, and whether it shows one person."""
-        units = unit_columns(self.weights[recipe_named("robust").verified])
+        units = unit_columns(self.weights[RECIPE.verified])
         labels, pairs = np.array(self.faces.labels), np.triu_indices(len(self.faces), 1)
         return (units.T @ units)[pairs], (labels[:, np.newaxis] == labels)[pairs]
 
@@ -95,7 +94,7 @@ class Draw:
 
     def weights(self, model: Recognizer, which: np.ndarray) -> np.ndarray | None:
         """The pool's, if they are the model's too."""
-        return self.pool.weights[:, which] if model.settings.recipe == "robust" else None
+        return self.pool.weights[:, which] if model.projection == ShippedSpace() else None
 
     def ask(self, model: Recognizer, which: np.ndarray) -> list[Match]:
         faces = self.pool.faces.select(which).aligned()

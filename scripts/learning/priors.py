@@ -6,7 +6,7 @@ Only every second person of each set is used, except for a crowded `classic` and
 no model, which need all of ORL and Caltech. Copy what it prints into eigenfaces/recipes/.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import astuple, dataclass
 from typing import Any
 from unittest.mock import patch
@@ -18,9 +18,9 @@ from benchmarks.galleries import Draw, Pool, group_pools, lfw_pool, pool_of
 from scipy.optimize import minimize
 
 from eigenfaces.matching.calibration import Impostors, Prior
-from eigenfaces.model.identification import probes_of
-from eigenfaces.recipes import recipe_named
+from eigenfaces.recipes.recipe import recipe_named
 
+PRIORS = "prior", "pair_prior"
 RATES = 0.01, 0.1
 # Against the share of known faces that go without their name, the cost of naming e times more or
 # fewer strangers than each rate asks for. Too many are worse than too few.
@@ -61,7 +61,7 @@ def learn() -> None:
     }
     groups = [pool.half(0) for pool in group_pools(data).values()]
     robust["FairFace groups"] = (draw for pool in groups for draw in pool.draws(15, 1, 4))
-    _fit("robust", robust)
+    _fit("robust", robust, ["prior"])
     _show_verification([lfw, whole_caltech, whole_orl])
     for recipe in ("classic", "fisher", "lda"):
         few = {f"ORL {s}": orl.draws(*s, N_DRAWS) for s in ((1, 5), (2, 5), (3, 5), (8, 5), (9, 1))}
@@ -71,11 +71,11 @@ def learn() -> None:
         _fit(recipe, few | {f"ORL {s}": whole_orl.draws(*s) for s in ((30, 5), (30, 9))})
 
 
-def _fit(recipe: str, protocols: Mapping[str, Iterable[Draw]]) -> None:
+def _fit(
+    recipe: str, protocols: Mapping[str, Iterable[Draw]], priors: Sequence[str] = PRIORS
+) -> None:
     cases = {title: [_cases(draw, recipe) for draw in draws] for title, draws in protocols.items()}
-    for which, name in enumerate(("prior", "pair_prior")):
-        if name == "pair_prior" and recipe_named(recipe).shipped:
-            continue
+    for which, name in enumerate(priors):
         own = {title: [each[which] for each in some] for title, some in cases.items()}
 
         def rates(prior: Prior, own: dict[str, list[Case]] = own) -> np.ndarray:
@@ -115,7 +115,7 @@ def _cases(draw: Draw, recipe: str) -> tuple[Case, Case]:
     gallery, faces = model.gallery, draw.pool.faces
     of_people, of_pairs = ((call.args[1:], call.kwargs) for call in updated.call_args_list[-2:])
     known, strangers = (
-        probes_of(model, faces.images[which], draw.weights(model, which))
+        model.projection.probes(faces.images[which], draw.weights(model, which))
         for which in (draw.probes, draw.strangers)
     )
 

@@ -82,7 +82,6 @@ def test_nothing_of_a_person_outlives_their_place_in_the_model(sources, command)
         "m-figures/1-explained.png": f"{MARK} Zelda",
         "m-figures/.gallery.png.0123abcd.part": "Zelda",
         ".m.npz.0123abcd.part": "Zelda",
-        ".m.before-train.npz.0123abcd.part": "Zelda",
         "m-figures/mine.png": "not ours",
     }
     for name, content in leftovers.items():

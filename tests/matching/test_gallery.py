@@ -6,7 +6,9 @@ from scipy.spatial.distance import cdist
 from sklearn.neighbors import NearestNeighbors
 from sklearn.preprocessing import normalize
 
-from eigenfaces.matching.gallery import METRICS, NearestFace, NearestMean, Probes
+from eigenfaces.matching.gallery import NearestFace, NearestMean
+from eigenfaces.matching.scores import Probes
+from eigenfaces.matching.search import METRICS
 
 EACH_METRIC = pytest.mark.parametrize("metric", METRICS)
 SPREADS = np.geomspace(50, 1, 7)

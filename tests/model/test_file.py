@@ -224,19 +224,23 @@ def test_nothing_is_ever_unpickled(tiny, tmp_path):
     assert not trap.path.exists()
 
 
-@pytest.mark.parametrize("lie", ["header", "inflates", "understates", "understates in bzip2"])
+@pytest.mark.parametrize("length", [1 << 50, 3])
+def test_an_array_that_is_not_as_long_as_its_header_says_is_refused(tiny, length):
+    file, header = io.BytesIO(), {"descr": "<f8", "fortran_order": False, "shape": (length,)}
+    np.lib.format.write_array_header_1_0(file, header)
+    rewrite(tiny, explained=file.getvalue() + np.ones(4).tobytes())
+    with pytest.raises(ModelError, match="is damaged"):
+        eigenfaces.load(tiny)
+
+
+@pytest.mark.parametrize("lie", ["inflates", "understates", "understates in bzip2"])
 def test_a_huge_claim_is_refused_in_little_memory(tiny, lie):
-    if lie == "header":
-        file, header = io.BytesIO(), {"descr": "u1", "fortran_order": False, "shape": (1 << 40,)}
-        np.lib.format.write_array_header_1_0(file, header)
-        rewrite(tiny, description=file.getvalue())
-    else:
-        method = zipfile.ZIP_BZIP2 if "bzip2" in lie else zipfile.ZIP_DEFLATED
-        rewrite(tiny, description=None)
-        with zipfile.ZipFile(tiny, "a", method) as archive:
-            archive.writestr("description.npy", npy(np.zeros(20 << 20, np.uint8)))
-            if "understates" in lie:
-                archive.getinfo("description.npy").file_size = 1000
+    rewrite(tiny, description=None)
+    method = zipfile.ZIP_BZIP2 if "bzip2" in lie else zipfile.ZIP_DEFLATED
+    with zipfile.ZipFile(tiny, "a", method) as archive:
+        archive.writestr("description.npy", npy(np.zeros(20 << 20, np.uint8)))
+        if "understates" in lie:
+            archive.getinfo("description.npy").file_size = 1000
     tracemalloc.start()
     try:
         with pytest.raises(ModelError, match="is damaged"):

@@ -58,7 +58,7 @@ def test_without_a_refit_new_faces_are_only_projected(each_small_model, tmp_path
     old = each_small_model
     old.enroll("Ada", [orl_face(30, 1), orl_face(30, 2)], refit=False).save(tmp_path / "m.npz")
     new = eigenfaces.load(tmp_path / "m.npz")
-    np.testing.assert_array_equal(new.projection.axes, old.projection.axes)
+    np.testing.assert_array_equal(new.projection.linear.axes, old.projection.linear.axes)
     assert (new.calibration, new.n_fitted) == (old.calibration, 48)
     assert new.labels == [*old.labels, "Ada", "Ada"]  # though she now comes first in the names
     assert [new.recognize(orl_face(person, 2))[0].name for person in (30, 1)] == ["Ada", "s1"]

@@ -7,9 +7,9 @@ from sklearn.decomposition import PCA
 
 import eigenfaces
 from eigenfaces import Faces
-from eigenfaces.recipes.recipe import Settings
+from eigenfaces.recipes.recipe import Settings, recipe_named
+from eigenfaces.recipes.training_set import TrainingSet
 from eigenfaces.subspace.fisher import fit_fisher
-from eigenfaces.training.learner import Learner
 from eigenfaces.training.sampling import N_FOLDS, SampleIndex
 
 
@@ -52,7 +52,8 @@ def test_a_balanced_sample_shares_its_places_evenly():
 @pytest.mark.parametrize("recipe", ["classic", "fisher"])
 def test_a_fold_equals_a_fresh_fit_to_only_the_faces_that_it_may_see(dozen, recipe, number):
     rows, seen = dozen.matrix.T.astype(float), ~np.logical_or(*SampleIndex.of(dozen).fold(number))
-    probes, variances = Learner(dozen.images, dozen.people).fit(seen, Settings(recipe))
+    faces = TrainingSet(dozen.images, dozen.people)
+    probes, variances = recipe_named(recipe).fit_fold(faces, seen, Settings(recipe))
     pca = PCA(0.9 if recipe == "classic" else seen.sum() - 1, svd_solver="full").fit(rows[seen])
     expected = pca.transform(rows)
     if recipe == "classic":
