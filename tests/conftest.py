@@ -19,6 +19,13 @@ QUIET_CHROMIUM = [
     "--disable-component-update",
     "--disable-sync",
 ]
+UNWANTED_FEATURES = [
+    # Pages and processes that each new window prepares, which double the cost of a short test.
+    *["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "SpareRendererForSitePerProcess"],
+    # Our list displaces Playwright's, in which these use the network or get in a test's way.
+    *["AimEnabled", "MediaRouter", "NetworkTimeServiceQuerying", "OptimizationHints"],
+    *["PreconnectToSearch", "AvoidUnnecessaryBeforeUnloadCheckSync", "PaintHolding"],
+]
 
 
 def pytest_itemcollected(item):
@@ -62,7 +69,8 @@ def browser(tmp_path_factory):
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        launch = {"args": QUIET_CHROMIUM + camera, "chromium_sandbox": not is_root}
+        arguments = [*QUIET_CHROMIUM, f"--disable-features={','.join(UNWANTED_FEATURES)}", *camera]
+        launch = {"args": arguments, "chromium_sandbox": not is_root}
         with closing(playwright.chromium.launch(executable_path=chromium, **launch)) as browser:
             yield browser
 

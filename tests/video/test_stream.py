@@ -12,7 +12,7 @@ import traceback
 
 import numpy as np
 import pytest
-from helpers import run_cli, stop_for_lack_of_tool
+from helpers import orl_face, run_cli, stop_for_lack_of_tool
 from PIL import Image
 from video.films import film, noise, shot, shown, spans
 from video.servers import PASSWORD, RtspCamera, http_server, send
@@ -159,7 +159,7 @@ def test_a_busy_caller_gets_the_latest_frame_and_not_a_backlog():
 
 @pytest.mark.parametrize("name", ["v.mkv", "v.ts"])
 def test_a_recording_on_a_server_is_read_whole_and_once(model, tmp_path, name):
-    content = film(tmp_path / name, noise(25), 25).read_bytes()
+    content = film(tmp_path / name, [orl_face(1, 1)] * 25, 25).read_bytes()
     with http_server(lambda request, _: send(request, content, Content_Length=len(content))) as at:
         viewing = watch(
             model, f"http://{at}/{name}", detector="none", on_frame=lambda *_: time.sleep(0.07)
