@@ -1,4 +1,7 @@
-"""Kill a command before each of its changes to the disk, and search what it leaves."""
+"""Search what a command would leave, if it were killed before any one of its changes to the disk.
+
+A kill runs no more of the program, so it leaves just what is on the disk at that moment.
+"""
 
 import os
 import subprocess
@@ -12,14 +15,14 @@ from eigenfaces.io.atomic import MARK
 
 pytestmark = [
     pytest.mark.once,
-    pytest.mark.skipif(sys.platform != "linux", reason="forks, and kills with a signal"),
+    pytest.mark.skipif(os.name != "posix", reason="copies a lock file while it is held"),
 ]
 
-# Copies `models` to step-N, and runs the command on that until its Nth change, for N = 0, 1, ...
+# Runs the command on `models`, and copies that to step-N before its Nth change, and at the end.
 # A figure is the list of names that it would show, since drawing is slow and names can be sought.
-KILLER = """
-import itertools, os, shutil, signal, sys
-from eigenfaces.cli import main, running
+RECORDER = """
+import atexit, itertools, os, shutil, sys
+from eigenfaces.cli import main
 from eigenfaces.io.atomic import MARK
 from eigenfaces.plots import figures
 
@@ -27,32 +30,27 @@ for name in [name for name in vars(figures) if name.endswith("_figure")]:
     setattr(figures, name, lambda model, *_, **__: model.names)
 figures.render = lambda names, format: " ".join([MARK, *names]).encode()
 
-import eigenfaces, filelock, natsort  # once, and not in each run
-[getattr(eigenfaces, name) for name in ("train", "load_faces", "update")]
+models, steps = os.path.realpath("models"), itertools.count()
 
-def kill_at(step):
-    changes = itertools.count()
-    def hook(event, details):
-        writes = event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)
-        if writes or event in ("os.rename", "os.remove", "os.chmod"):
-            if "step-" in str(details[0]) and next(changes) == step:
-                os.kill(os.getpid(), signal.SIGKILL)
-    sys.addaudithook(hook)
+def copy():
+    shutil.copytree(models, f"step-{next(steps)}")
 
-for step in itertools.count():
-    shutil.copytree("models", f"step-{step}")
-    if not (child := os.fork()):
-        kill_at(step)
-        main(arguments=[*sys.argv[1:], "--model", f"step-{step}/m.npz"])
-    if (status := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])) != -signal.SIGKILL:
-        sys.exit(status)
+def before(event, details):
+    writes = event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)
+    if writes or event in ("os.rename", "os.remove", "os.chmod"):
+        if str(details[0]).startswith(models):
+            copy()
+
+sys.addaudithook(before)
+atexit.register(copy)
+main(arguments=[*sys.argv[1:], "--model", f"{models}/m.npz"])
 """
 
 
 def killed_at_each_step(folder, *command):
-    """The model's folder as each run left it. The last run was not killed."""
-    env = os.environ | {"PYTHONPATH": str(ROOT), "OPENBLAS_NUM_THREADS": "1"}
-    subprocess.run([sys.executable, "-c", KILLER, *command], cwd=folder, env=env, check=True)
+    """The model's folder as each kill would leave it, and last as the whole run did."""
+    env = os.environ | {"PYTHONPATH": str(ROOT)}
+    subprocess.run([sys.executable, "-c", RECORDER, *command], cwd=folder, env=env, check=True)
     return sorted(folder.glob("step-*"), key=lambda path: int(path.name[5:]))
 
 
