@@ -21,6 +21,7 @@ from eigenfaces.training.audit import SMALLEST_JUDGED, audit, doubts_alone
 from eigenfaces.training.sampling import SampleIndex
 from eigenfaces.training.trials import CrossValidation
 
+MOST_FITTED = 2000  # past this, the n^3 eigendecomposition outweighs what more faces teach
 _FEW = 1000  # faces, whose products are too small to gain from BLAS's threads
 
 
@@ -35,7 +36,7 @@ def fit_parts(
     `known` gives the weights that are at hand for a projection, by id. It only spares work.
     """
     recipe, index = recipe_named(settings.recipe), SampleIndex.of(faces)
-    sample, shown = index.balanced(), pixels(settings.normalize)
+    sample, shown = index.balanced(MOST_FITTED), pixels(settings.normalize)
     with one_blas_thread() if len(faces) <= _FEW else nullcontext():
         training = TrainingSet(faces.images[sample], index.people[sample])
         varies = training.basis(shown).varies

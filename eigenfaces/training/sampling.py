@@ -13,7 +13,6 @@ from eigenfaces.detection.filters import correlation_rows
 from eigenfaces.faces.matrix import Faces
 
 N_FOLDS = 5
-MOST_FITTED = 2000  # past this, the n^3 eigendecomposition outweighs what more faces teach
 _MOST_FITTED_PEOPLE = 500  # which leaves each enough photos to show how one person varies
 _NEAR_COPY = 0.986  # thumbnails' correlation: a burst's frames reach it, and few other photos do
 
@@ -61,7 +60,7 @@ class SampleIndex:
         """How many people there are."""
         return int(self.people.max(initial=-1)) + 1
 
-    def balanced(self, most: int = MOST_FITTED) -> np.ndarray:
+    def balanced(self, most: int) -> np.ndarray:
         """Indices of at most `most` faces, shared evenly between people, in an order of its own."""
         lot = np.random.default_rng(0).permutation(self.n_people)[self.people]
         return np.lexsort((lot, self.ranks, ~self.distinct, lot // _MOST_FITTED_PEOPLE))[:most]

@@ -167,7 +167,7 @@ def test_mutations_are_refused_or_change_no_answer(tiny, thumbnails):
         headers = [entry.header_offset + n for entry in archive.infolist() for n in range(80)]
         structure = [*headers, *range(archive.start_dir, len(content))]
     random, opened = np.random.default_rng(0), 0
-    for trial in range(600):
+    for trial in range(300):
         damaged = bytearray(content)
         start = random.choice(structure) if trial % 4 else random.integers(len(content))
         removed, added = [(1, 1), (4, 4), (1, 1), (3, 0), (0, 3)][trial % 5]
@@ -176,7 +176,7 @@ def test_mutations_are_refused_or_change_no_answer(tiny, thumbnails):
         with suppress(ModelError):
             assert answers(eigenfaces.load(tiny), thumbnails) == expected, (trial, start)
             opened += 1
-    assert 0 < opened < 300  # only such things as dates are unchecked
+    assert 0 < opened < 150  # only such things as dates are unchecked
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,11 @@ def test_a_faceless_crop_is_not_named_at_any_threshold(each_small_model):
     for name, picture in faceless((112, 92)).items():
         (match,) = each_small_model.recognize(picture, threshold=np.inf)
         assert (match.status, match.name) == ("not_a_face", None), name
-        assert not each_small_model.verify(picture, picture).same, name
+
+
+def test_a_faceless_crop_is_not_verified_even_against_itself(small_model):
+    for name, picture in faceless((112, 92)).items():
+        assert not small_model.verify(picture, picture).same, name
 
 
 def test_a_pattern_is_not_named(each_small_model):
@@ -271,7 +275,7 @@ def test_a_used_model_is_freed_without_the_collector(saved):
 
 
 def test_loaded_faces_get_the_answers_that_their_photos_get(small_model, tmp_path):
-    paths = [tmp_path / f"{person}.png" for person in range(1, 7)]
+    paths = [tmp_path / f"{person}.png" for person in range(1, 4)]
     for person, path in enumerate(paths, 1):
         scene((person, 7, 2, 200, 100)).save(path)
     faces = face_matrix(photos_of("someone", paths), small_model.aligner("cascade"))

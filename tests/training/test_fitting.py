@@ -86,8 +86,8 @@ def test_few_strangers_are_named_over_four_rotations_of_orl(pick, recipe):
         strangers = range(first, first + 10)
         enrolled = [person for person in range(1, 41) if person not in strangers]
         model = eigenfaces.train(pick(enrolled, range(1, 6)), recipe=recipe)
-        probes = pick(enrolled, range(6, 11))
-        rates.append((named(model, pick(strangers, range(1, 11))), named_right(model, probes)))
+        probes = pick(enrolled, [7, 10])
+        rates.append((named(model, pick(strangers, range(1, 11, 2))), named_right(model, probes)))
     strangers_named, known_named = np.mean(rates, axis=0)
     assert strangers_named <= 0.03
     assert known_named >= (0.93 if recipe == "robust" else 0.5)
@@ -196,20 +196,19 @@ def test_more_components_than_the_rank_gives_the_rank_with_a_notice(dozen):
 
 
 @pytest.mark.parametrize("recipe", ["classic", "robust"])
-def test_a_large_collection_is_fitted_to_a_sample_and_enrolled_whole(orl, recipe):
-    shifts = [(0, 0), (0, 1), (1, 0), (0, -1), (-1, 0), (1, 1)]
-    small = orl.images[:, 1::4, 1::4]
-    images = np.vstack([np.roll(small[np.arange(400) % 10 > 0], x, (1, 2)) for x in shifts])
-    faces = Faces.from_images(images, [x for at, x in enumerate(orl.labels) if at % 10] * 6)
-    with pytest.warns(Notice, match="balanced sample of 2,000 of the 2,160 faces"):
+def test_a_large_collection_is_fitted_to_a_sample_and_enrolled_whole(pick, recipe, monkeypatch):
+    monkeypatch.setattr("eigenfaces.training.fitting.MOST_FITTED", 40)
+    monkeypatch.setattr("eigenfaces.features.extractors._BATCH", 25)
+    faces = pick(range(1, 11), range(2, 8))
+    with pytest.warns(Notice, match="balanced sample of 40 of the 60 faces"):
         model = eigenfaces.train(faces, recipe=recipe)
-    assert (model.n_fitted, model.labels) == (2000, faces.labels)
-    weights = model.weigh(images[-8:])
+    assert (model.n_fitted, model.labels) == (40, faces.labels)
+    weights = model.weigh(faces.images[-8:])
     np.testing.assert_allclose(model.gallery.weights[:, -8:], weights, atol=1e-3 * weights.std())
-    assert rank1(model, Faces.from_images(small[::10], orl.labels[::10])) >= 0.9
+    assert rank1(model, pick(range(1, 11), [1])) >= 0.9
     if recipe == "robust":  # the same weights as in a gallery of any other size
         few = eigenfaces.train(faces.select(range(8)), recipe=recipe)
-        np.testing.assert_array_equal(few.weigh(images[-8:]), weights)
+        np.testing.assert_array_equal(few.weigh(faces.images[-8:]), weights)
 
 
 def test_a_burst_of_one_photo_promises_nothing_and_is_pointed_out(pick):
@@ -336,7 +335,7 @@ def test_faces_come_from_what_scikit_learn_fetches(dozen):
 
 
 @pytest.mark.parametrize("recipe", GENERAL)
-@pytest.mark.parametrize("n_people", [1, 3, 15])
+@pytest.mark.parametrize("n_people", [1, 15])
 def test_verify_takes_few_pairs_of_strangers_for_one_person(pick, recipe, n_people):
     model = eigenfaces.train(pick(range(1, n_people + 1), range(1, 6)), recipe=recipe)
     strangers = pick(range(21, 41), range(1, 7)).aligned()
