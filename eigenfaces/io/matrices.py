@@ -181,7 +181,8 @@ def _from_variables(variables: Variables, choice: str | None, path: Path) -> Nam
             printable(f"{path}: {values[at]} in row {at[0] + 1}, column {at[1] + 1} of {name} ")
             + "(counting from 1) is a missing value; fill it in, or remove its row or column"
         )
-    lists = {n: array for n, array in variables.arrays.items() if n != name and is_list(array)}
+    no_lists = matrices if values.ndim == 2 else [name]  # only a grid of faces has one of labels
+    lists = {n: each for n, each in variables.arrays.items() if n not in no_lists and is_list(each)}
     # What could not be read may be the true labels, so no other list stands in for it unasked.
     labels = {n: each for n, each in lists.items() if groups_samples(each) and not variables.unread}
     if len(matrices) > 1 and labels:  # y_test goes with X_test
