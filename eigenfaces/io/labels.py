@@ -53,7 +53,7 @@ def is_missing(cell: str) -> bool:
 
 def heads_people(heading: str) -> bool:
     """Whether a heading is one of those for the people's column, such as "name" or "label"."""
-    return bool(_headed([heading], *_HEADINGS, _SURNAME))
+    return bool(_headed([heading], "|".join([*_HEADINGS, _SURNAME])))
 
 
 def names_files(cells: Sequence[object]) -> bool:

@@ -55,9 +55,9 @@ class NamedMatrix:
             raise InputError(problem, command=first, or_else=others)
         if not fitting:
             found = ", ".join(f"{name} has {each.size:,}" for name, each in self.labels.items())
-            if self.others.arrays or self.others.unread:
-                found = f"{found or 'none is plainly theirs'} ({self.others})"
             offered = [name for name, each in self.others.arrays.items() if each.size == n_faces]
+            if offered or self.others.unread:
+                found = f"{found or 'none is plainly theirs'} ({self.others})"
             raise InputError(
                 f"{count(n_faces, 'face')} need a label each, but {found or 'there are no labels'}"
                 "; name their column or variable, or give a file of labels, with one on each line "
@@ -228,7 +228,7 @@ def _read_labels(path: Path, choice: str | None) -> dict[str, np.ndarray]:
         holds = f"its columns are {some_of(columns)}"
     if choice:
         likely = {name: lists[name] for name in _called(choice, lists)}
-    elif len(lists) == 1 and not likely:
+    elif not likely and len(lists) == 1 and (is_array_file(path) or "1" in lists):  # unheaded
         if names_files(only := next(iter(lists.values())).ravel().tolist()):
             problem = f"{path} names files, such as {only[0]}, not people; write their names"
             raise InputError(printable(problem))

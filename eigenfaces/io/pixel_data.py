@@ -136,7 +136,9 @@ def _by_headings(matrix: NamedMatrix, may_label: bool) -> NamedMatrix:
     odd = {name: each for name, each in odd.items() if is_list(each) and groups_samples(each)}
     is_settled = not may_label or any(map(heads_people, matrix.labels))
     labels = matrix.labels if is_settled else matrix.labels | odd
-    return replace(matrix, values=matrix.values[:, pixels], labels=labels)
+    is_as_read = pixels == list(range(len(headings)))
+    values = matrix.values if is_as_read else matrix.values.take(pixels, axis=1)
+    return replace(matrix, values=values, labels=labels)
 
 
 def _join_stacks(matrix: NamedMatrix, may_number: bool) -> NamedMatrix:

@@ -76,6 +76,7 @@ def test_lines_past_the_top_are_read_too(read, shape):
 @pytest.mark.parametrize("first", ["0,1,2", "1990,2005,2010"])
 def test_if_every_cell_is_a_number_there_is_no_header_unless_the_user_says_so(read, first):
     assert read(f"{first}\n{PLAIN}").values.shape == (4, 3)
+    assert read(f"{first}\n{PLAIN}", drop=["1"]).values.shape == (4, 2)
     assert read(f"{first}\n{PLAIN}", header=True).column_names == first.split(",")
 
 
@@ -84,6 +85,7 @@ def test_if_every_cell_is_a_number_there_is_no_header_unless_the_user_says_so(re
     [
         named("strain,0,2,24"),
         "Run 7\n" + named("id,0,2,24"),
+        "Run 7, spring, final\n\n" + named("id,0,2,24"),
         "who,0,call,2,call,24\np,1.5,P,-2,P,30\nq,4,P,0.25,A,6\nr,7.5,P,8,P,-1e-3",
         named("strain,0,2,24").replace("\nq", "\nstrain,0,2,24\nq"),
     ],

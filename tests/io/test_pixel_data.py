@@ -147,6 +147,11 @@ def test_matlab_73_is_read_with_its_reversed_axes_and_cells_of_text(monkeypatch)
         eigenfaces.load_faces("f.mat")
 
 
+def test_a_copy_of_the_faces_is_no_list_of_labels():
+    np.savez("f.npz", noisy_a=ROWS, noisy_b=ROWS, y=NUMBERS)
+    assert_reads("f.npz:noisy_a")
+
+
 def test_several_matrices_are_named_and_each_finds_its_own_labels():
     np.savez("f.npz", X_train=ROWS[:25], y_train=NUMBERS[:25], Xb=ROWS[25:], y_b=NUMBERS[25:])
     with pytest.raises(InputError, match=r"holds X_train \(25x576\), .*Xb .* as in f.npz:X_train"):
@@ -195,7 +200,7 @@ def test_a_first_row_that_may_be_a_header_is_settled_by_naming_the_labels():
     write("f.csv", lines([["sitter", *ROWS[0]], *np.c_[NAMES, ROWS]]))
     with pytest.raises(InputError, match="a header or the first record") as refusal:
         eigenfaces.load_faces("f.csv")
-    assert (refusal.value.command, *refusal.value.or_else) == ("--labels sitter", "--labels 1")
+    assert (refusal.value.command, *refusal.value.or_else) == ("--labels 1", "--labels sitter")
     assert eigenfaces.load_faces("f.csv", labels="1").labels == ["sitter", *NAMES]
     write("f.csv", lines([["sitter", *range(1, 577)], *np.c_[NAMES, ROWS]]))
     assert_reads("f.csv", names=NAMES, labels="sitter")

@@ -42,7 +42,7 @@ _GEO_COMMENT = re.compile("!(series|sample)_", re.I)
 _MOST_TOP_LINES, _FEWEST_TOP_LINES, _TOP_LETTERS = 200, 8, 10**6
 _CELLS_TESTED = 200  # of a line, to tell whether it is a record
 _MOST_QUOTED = 40  # letters of a cell
-_ROUNDING = 0.005  # how far off a total may be written
+_ROUNDING, _ROUND_OFF = 0.005, 1e-7  # how far off a total may be written
 
 
 class Numbers(NamedTuple):
@@ -84,7 +84,7 @@ def read_numbers(
     """
     lines = (line for line in read_lines(path) if not _GEO_COMMENT.match(line[1]))
     table = _find_table(path, split_lines(list(_top(lines)), share_of_numbers), header, people)
-    first, width = table.records[0], _width(table)
+    width, with_options = _width(table), people is None
     chosen = _chosen_columns(table, width, drop, people)
     texts: dict[int, list[str]] = {at: [] for at in _label_columns(table, width, chosen)}
     numeric = [at for at in range(width) if at not in texts]
@@ -93,20 +93,13 @@ def read_numbers(
 
     values: array[float] = array(np.dtype(dtype).char)
     line_numbers, marks = array("q"), _DecimalMarks(table)
-    rest = (Row(number, text, first.separator, first.first_column) for number, text in lines)
-    titles = table.titles if texts or header is not True else []  # numbers may equal their header
-    for row in chain(table.records, records_among(rest, titles, share_of_numbers)):
-        cells = table.cells(row)
-        if len(cells) > width:
-            problem = f"it has {len(cells):,} cells, where the table has {count(width, 'column')}"
-            raise table.error(row, f"{problem}; correct the line, or remove it")
-        cells += [""] * (width - len(cells))
+    for row, cells in _grid(table, lines, width):
         for at, column in texts.items():
             column.append(cells[at])
         numbers = _parse(marks.with_points(row, [cells[at] for at in numeric]))
         if numbers is None:
             at = next((at for at in numeric if not _is_finite(cells[at])), numeric[0])
-            raise _odd_cell(table, row, at, cells[at], with_options=people is None)
+            raise _odd_cell(table, row.number, at, cells[at], with_options)
         values.fromlist(numbers)
         line_numbers.append(row.number)
     marks.require_certain()
@@ -116,24 +109,35 @@ def read_numbers(
     for at in texts.keys() - chosen:  # its top may have misled us
         if _is_numeric(kinds := _kinds(texts[at])):
             odd = len(kinds) - len(kinds.lstrip("n"))
-            row = first._replace(number=line_numbers[odd])
-            raise _odd_cell(table, row, at, texts[at][odd], with_options=people is None)
-    if texts and not table.header and header is None and not people:
-        _require_first_is_record(table, texts, matrix, with_options=people is None)
+            raise _odd_cell(table, line_numbers[odd], at, texts[at][odd], with_options)
+    if not table.header and header is None and not people:
+        _require_first_is_record(table, texts, matrix, with_options)
     if texts and (index := _summary_row(matrix)) is not None:
         name = next(filter(None, (cells[index] for cells in texts.values())), "it")
         raise table.error(
-            first._replace(number=line_numbers[index]),
+            table.records[0]._replace(number=line_numbers[index]),
             f'"{name:.{_MOST_QUOTED}}" is the total or the mean of the other lines; remove it, '
             "or move it into their midst if it is a sample",
         )
-    headings = [table.heading(at) for at in numeric] if table.header else []
     labels = table.by_heading(texts)
-    if people in ("first", "last"):  # pandas' row numbers are not the first value
-        ends = {"first": int(table.header[:1] == [""]), "last": width - 1}
-        if ends[people] in texts:
-            labels.setdefault(people, texts[ends[people]])
-    return Numbers(matrix, headings, labels)
+    ends = {"first": int(table.header[:1] == [""]), "last": width - 1}  # past pandas' row numbers
+    if people in ends and ends[people] in texts:
+        labels.setdefault(people, texts[ends[people]])
+    return Numbers(matrix, [table.heading(at) for at in numeric] if table.header else [], labels)
+
+
+def _grid(
+    table: Table, rest: Iterator[tuple[int, str]], width: int
+) -> Iterator[tuple[Row, list[str]]]:
+    """The table's records and the `rest` of its lines, each with `width` cells."""
+    first = table.records[0]
+    rows = (Row(number, text, first.separator, first.first_column) for number, text in rest)
+    for row in chain(table.records, records_among(rows, table.titles, share_of_numbers)):
+        cells = table.cells(row)
+        if len(cells) > width:
+            problem = f"it has {len(cells):,} cells, where the table has {count(width, 'column')}"
+            raise table.error(row, f"{problem}; correct the line, or remove it")
+        yield row, cells + [""] * (width - len(cells))
 
 
 def _top(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
@@ -151,7 +155,7 @@ def _kinds(cells: list[str]) -> str:
 
 
 def _kind(cell: str) -> str:
-    if _NUMBER.fullmatch(cell) or _FORMATTED.fullmatch(cell):
+    if cell.isdecimal() or _NUMBER.fullmatch(cell) or _FORMATTED.fullmatch(cell):
         return "n"
     return "w" if not _MISSING.fullmatch(cell) else "m" if cell else " "
 
@@ -168,26 +172,19 @@ def _find_table(path: Path, rows: list[Row], header: bool | None, people: str | 
     typical = typical[len(typical) // 2 :]  # below any titles
     columns = enumerate(zip_longest(*typical, fillvalue=" "))
     numeric = [at for at, column in columns if 2 * column.count("n") > len(column)]
-    table = Table(path, [], [], rows)
+    start, is_headed = len(rows), False
     if numeric:
-        start = _below_words(rows, kinds, numeric) if header is not False else None
-        if start is None:
-            start = len(list(takewhile(lambda each: not each.strip("w "), kinds)))
-            if header:  # a title is narrower
-                start = next(
-                    at for at, each in enumerate(kinds) if len(each) >= numeric[-1] and each
-                )
-            start += header or (header is None and _heads_numbers(rows[start:], people))
-        table = table_from(path, rows, start, share_of_numbers)
+        start, is_headed = _first_record(rows, kinds, numeric, header, people)
+    table = table_from(path, rows, start, share_of_numbers)
     if len(table.records) < 2:
         raise InputError(
             f"{printable(path)} holds fewer than two rows of numbers; "
             "give a table, or a .npy, .npz or .mat file"
         )
-    if header is False:
+    if not table.header or header is False or not (is_headed or table.titles[-1].is_comment):
         return replace(table, header=[])
     missing = numeric[-1] + 1 - table.records[0].first_column - len(table.header)
-    if table.header and missing > 0:
+    if missing > 0:
         line = table.titles[-1]
         if missing > 1 or numeric[0] == 0 or line.text.endswith(line.separator):
             problem = f"it heads only {len(table.header):,} of {_width(table):,} columns; head all"
@@ -196,17 +193,36 @@ def _find_table(path: Path, rows: list[Row], header: bool | None, people: str | 
     return table
 
 
+def _first_record(
+    rows: list[Row], kinds: list[str], numeric: list[int], header: bool | None, people: str | None
+) -> tuple[int, bool]:
+    """Where the records start, and whether the row above is their header."""
+    if header is not False and (start := _below_words(rows, kinds, numeric)):
+        return start, True
+    if header:  # a title is narrower, or has no number
+        wide = (at for at, each in enumerate(kinds, 1) if "n" in each and _spans(each, numeric))
+        return next(wide, len(rows)), True
+    start = len(list(takewhile(lambda each: not each.strip("w "), kinds)))
+    is_headed = header is None and _heads_numbers(rows[start:], people)
+    return start + is_headed, is_headed
+
+
+def _spans(kinds: str, numeric: list[int]) -> bool:
+    """Whether a row could head the numbers. R leaves out a cell, but so may a title of one word."""
+    return len(kinds) >= max(numeric[-1], min(len(numeric), 2))
+
+
 def _below_words(rows: list[Row], kinds: list[str], numeric: list[int]) -> int | None:
     """Where the records start, if words stand above the columns of numbers."""
     ranks = {}
-    for at, each in enumerate(kinds):
+    for at, each in enumerate(kinds[:-1]):
         over = [each[column] for column in numeric if column < len(each)]
         # A stray word amid numbers is a mistake in a record.
         has_words = "w" in over[:1] + over[-1:] or 2 * over.count("w") > len(over)
-        if has_words and len(each) >= max(numeric[-1], min(len(numeric), 2)):
-            is_joined = at + 1 < len(rows) and rows[at + 1].number == rows[at].number + 1
+        is_whole, is_joined = len(each) > numeric[-1], rows[at + 1].number == rows[at].number + 1
+        if has_words and (is_whole or (is_joined and _spans(each, numeric))):
             ranks[at + 1] = over.count("w"), is_joined  # a title is shorter, or stands apart
-        elif len(each) > numeric[-1]:
+        elif is_whole:
             break
     return max(ranks, key=ranks.__getitem__, default=None)
 
@@ -232,16 +248,19 @@ def _require_first_is_record(
     table: Table, texts: dict[int, list[str]], matrix: np.ndarray, with_options: bool
 ) -> None:
     """Numbers beside a label may be a header, unless another sample has that label too."""
-    for cells in texts.values():
+    worded = {at: cells for at, cells in texts.items() if set(_kinds(cells)) != {"n"}}
+    for cells in worded.values():
         alike = (at for at, cell in enumerate(cells) if cell == cells[0])
         if _kind(cells[0]) == "w" and any((matrix[at] != matrix[0]).any() for at in alike):
             return
-    at, cells = next(iter(texts.items()))
+    if not worded:
+        return
+    at, cells = next(iter(worded.items()))
     problem = "these numbers may be a header or the first record; say which"
     if with_options:
         raise table.error(table.records[0], problem, "--header", "--no-header")
-    problem += ", by giving the labels' column by its heading or by its number"
-    raise table.error(table.records[0], problem, f"--labels {cells[0]}", f"--labels {at + 1}")
+    problem += ", by giving the labels' column by its number or by its heading"
+    raise table.error(table.records[0], problem, f"--labels {at + 1}", f"--labels {cells[0]}")
 
 
 def _width(table: Table) -> int:
@@ -262,7 +281,8 @@ def _chosen_columns(
     for name in drop:
         if not (found := called(name)):
             known = some_of(map(table.heading, range(width)))
-            raise InputError(printable(f"{table.path} has no column {name}; choose from {known}"))
+            problem = printable(f"{table.path} has no column {name}; choose from {known}")
+            raise InputError(problem, command=None if table.header else "--header")
         chosen |= found
     if people is not None:
         chosen |= {at for at, heading in enumerate(table.header) if heads_people(heading)}
@@ -294,7 +314,8 @@ def _is_finite(cell: str) -> bool:
     return is_number(cell) and math.isfinite(float(cell.replace(",", ".").replace("−", "-")))
 
 
-def _odd_cell(table: Table, row: Row, at: int, cell: str, with_options: bool) -> InputError:
+def _odd_cell(table: Table, line: int, at: int, cell: str, with_options: bool) -> InputError:
+    row = table.records[0]._replace(number=line)
     heading = cell_at(table.header, at)[:_MOST_QUOTED]
     place = f"column {row.first_column + at + 1}" + f" ({heading})" * bool(heading)
     shown = f'"{cell:.{_MOST_QUOTED}}"' if cell else "the empty cell"
@@ -316,7 +337,8 @@ def _summary_row(matrix: np.ndarray) -> int | None:
     ]
     for at, n_others, sums in others:
         for summary in (sums, sums / n_others) if n_others > 2 and varying.sum() > 1 else ():
-            near = np.abs(matrix[at] - summary) < _ROUNDING * np.minimum(np.abs(summary), spread)
+            slack = _ROUNDING * np.minimum(np.abs(summary), spread) + _ROUND_OFF * spread
+            near = np.abs(matrix[at] - summary) < slack
             if near[varying].mean() > 0.9:  # rounding spoils a column that sums to nearly 0
                 return at
     return None
@@ -332,7 +354,9 @@ class _DecimalMarks:
 
     def with_points(self, row: Row, cells: list[str]) -> list[str]:
         text = "\n".join(cells)
-        if not self._certain:
+        if "." not in text and "," not in text:
+            self._some_whole = True
+        elif not self._certain:
             marked = [cell for cell in cells if "." in cell or "," in cell]
             self._certain = not all(map(_GROUPED.fullmatch, marked))
             self._some_whole |= len(marked) < len(cells)

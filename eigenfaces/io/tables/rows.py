@@ -180,7 +180,7 @@ def table_from(path: Path, rows: list[Row], start: int, is_record: RecordTest) -
 
 def records_among(rows: Iterable[Row], titles: list[Row], is_record: RecordTest) -> Iterator[Row]:
     """Pass over comments, and the titles and header that joined files repeat."""
-    repeats = {row.text for row in titles}
+    repeats = {row.text for row in titles if any(map(str.isalpha, row.text))}  # not bare numbers
     for row in rows:
         if row.text not in repeats and (row.text[0] != "#" or _record_score(row, is_record)):
             yield row
