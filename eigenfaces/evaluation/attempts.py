@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from eigenfaces.evaluation import metrics
-from eigenfaces.evaluation.methods import Answers, Distances
+from eigenfaces.evaluation.features import Samples
+from eigenfaces.evaluation.methods import Answers, Distances, Method
+from eigenfaces.evaluation.metrics import index_in
 from eigenfaces.faces.matrix import Skipped
 from eigenfaces.matching.results import finite_or_none
+from eigenfaces.runtime.progress import Progress
 
 MOST_PICTURED = 9  # mistakes of each kind
 
@@ -49,6 +51,29 @@ class Attempts:
     table: np.ndarray
     distances: Sequence[Distances]
 
+    @classmethod
+    def of(
+        cls, method: Method, probes: Samples, strangers: Samples, progress: Progress, fold: int = 1
+    ) -> "Attempts":
+        """One fold's. A stranger's unreadable file says nothing of the method, and has no row."""
+        mated = method.answer(probes, lambda task, *done: progress(f"{task} probes", *done))
+        others = method.answer(strangers, lambda task, *done: progress(f"{task} strangers", *done))
+        rows = [
+            _answered(probes, mated, "probe", fold),
+            _answered(strangers, others, "stranger", fold),
+            _faceless([x for x in strangers.skipped if not x.unreadable], "stranger", fold),
+        ]
+        return cls(np.concatenate(rows), [mated.distances])
+
+    @classmethod
+    def joined(cls, folds: Sequence["Attempts"], faceless: Sequence[Skipped]) -> "Attempts":
+        """The folds' attempts, and then as misses the probes that gave no face."""
+        # A file whose tags cannot be read has no name, and may show nobody.
+        misses = _faceless([each for each in faceless if each.name], "probe", 0)
+        misses["genuine"][index_in(folds[0].names, misses["name"]) < 0] = np.nan
+        tables = [*(fold.table for fold in folds), misses]
+        return cls(np.concatenate(tables), [fold.distances[0] for fold in folds])
+
     @property
     def names(self) -> Sequence[str]:
         """Who is enrolled."""
@@ -71,7 +96,7 @@ class Attempts:
     def blocks(self, *n_axes: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield some probes' distances to all people, and the column of each one's own person."""
         for fold, distances in enumerate(self.distances, start=1):
-            truth = index_in(self.names, self.probes_in(fold)["name"].tolist())
+            truth = index_in(self.names, self.probes_in(fold)["name"])
             yield from ((block, truth[part]) for part, block in distances.blocks(*n_axes))
 
     def impostors(self) -> Iterator[np.ndarray]:
@@ -90,41 +115,6 @@ class Attempts:
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
-def answered(
-    kind: str, fold: int, paths: Sequence[Path], labels: Sequence[str], answers: Answers
-) -> np.ndarray:
-    """The rows of faces that a method was asked about."""
-    rows = _rows(len(paths), path=paths, name=labels, kind=kind, fold=fold, **answers.verdicts)
-    if kind == "probe":
-        truth = index_in(answers.distances.names, labels)
-        for part, block in answers.distances.blocks():
-            rows["rank"][part] = metrics.ranks(block, truth[part])
-            rows["genuine"][part] = metrics.genuine(block, truth[part])
-        # Whom the method put first stays first.
-        rows["rank"] = np.where(rows["nearest"] == rows["name"], 1, np.maximum(rows["rank"], 2))
-    if answers.pictures:
-        for at in mistakes(rows)[:MOST_PICTURED]:
-            nearest, name, rank = rows[at][["nearest", "name", "rank"]]
-            pictures = answers.pictures(at, [nearest, name] if 1 < rank < np.inf else [nearest])
-            rows["pictures"][at] = tuple(map(np.copy, pictures))  # so that a fold's can be freed
-    return rows
-
-
-def faceless_probes(skipped: Sequence[Skipped], enrolled: Sequence[str]) -> np.ndarray:
-    """The rows of probes that gave no face: misses. A file whose tags are unread is no probe."""
-    named = [each for each in skipped if each.name]
-    paths, labels = [each.path for each in named], [each.name for each in named]
-    genuine = np.where(index_in(enrolled, labels) < 0, np.nan, np.inf)
-    return _rows(len(paths), path=paths, name=labels, kind="probe", genuine=genuine)
-
-
-def faceless_strangers(skipped: Sequence[Skipped], fold: int) -> np.ndarray:
-    """The rows of strangers who gave no face. An unreadable file says nothing of the method."""
-    read = [each for each in skipped if not each.unreadable]
-    paths, labels = [each.path for each in read], [each.name for each in read]
-    return _rows(len(read), path=paths, name=labels, kind="stranger", fold=fold)
-
-
 def least_thresholds(rows: np.ndarray) -> np.ndarray:
     """Any threshold above this would give each photo a name."""
     return np.where(rows["status"] == "not_a_face", np.inf, rows["distance"])
@@ -139,14 +129,30 @@ def mistakes(rows: np.ndarray) -> list[int]:
     return order[(wrong & (rows["status"] != "no_face"))[order]].tolist()
 
 
-def index_in(names: Sequence[str], labels: Sequence[str]) -> np.ndarray:
-    """Each label's place among the names, or -1."""
-    places = {name: place for place, name in enumerate(names)}
-    return np.array([places.get(label, -1) for label in labels], np.intp)
+def _answered(samples: Samples, answers: Answers, kind: str, fold: int) -> np.ndarray:
+    rows = _rows(path=samples.paths, name=samples.labels, kind=kind, fold=fold, **answers.verdicts)
+    if kind == "probe":
+        truth = index_in(answers.distances.names, samples.labels)
+        for part, block in answers.distances.blocks():
+            rows["rank"][part] = metrics.ranks(block, truth[part])
+            rows["genuine"][part] = metrics.genuine(block, truth[part])
+        # Whom the method put first stays first.
+        rows["rank"] = np.where(rows["nearest"] == rows["name"], 1, np.maximum(rows["rank"], 2))
+    if answers.pictures:
+        for at in mistakes(rows)[:MOST_PICTURED]:
+            nearest, name, rank = rows[at][["nearest", "name", "rank"]]
+            pictures = answers.pictures(at, [nearest, name] if 1 < rank < np.inf else [nearest])
+            rows["pictures"][at] = tuple(map(np.copy, pictures))  # so that a fold's can be freed
+    return rows
 
 
-def _rows(count: int, **columns: Any) -> np.ndarray:
-    rows = np.empty(count, [(key, kind) for key, (kind, _) in _COLUMNS.items()])
+def _faceless(skipped: Sequence[Skipped], kind: str, fold: int) -> np.ndarray:
+    paths, labels = [each.path for each in skipped], [each.name for each in skipped]
+    return _rows(path=paths, name=labels, kind=kind, fold=fold)
+
+
+def _rows(**columns: Any) -> np.ndarray:
+    rows = np.empty(len(columns["path"]), [(key, kind) for key, (kind, _) in _COLUMNS.items()])
     for key, (_, default) in _COLUMNS.items():
         rows[key] = columns.get(key, default)
     return rows

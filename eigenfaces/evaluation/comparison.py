@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 
 from eigenfaces.errors import InputError, collecting_notices, notify
 from eigenfaces.evaluation import leaks
-from eigenfaces.evaluation.attempts import index_in
 from eigenfaces.evaluation.features import Features, Samples
 from eigenfaces.evaluation.methods import Classifier, classifier_options, is_classifier
+from eigenfaces.evaluation.metrics import index_in
 from eigenfaces.evaluation.records import (
     Result,
     alignment_of,
@@ -80,7 +80,7 @@ class Comparison(Result):
         """The comparison as the command line prints it in JSON."""
         results = list(map(dict, self.results))
         sizes = {"faces": len(self.faces), "people": len(self.faces.names)}
-        return {"results": results} | sizes | super().to_dict()
+        return super().to_dict() | {"results": results} | sizes
 
     def figure(self) -> "Figure":
         """Rank-1 against the count that varies, with a line for each other setting."""

@@ -1,7 +1,6 @@
 """Identification: on given probes, by cross-validation on one source, or from distances."""
 
 from collections import Counter
-from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
@@ -11,29 +10,22 @@ from numpy.typing import ArrayLike
 
 from eigenfaces.errors import InputError, collecting_notices
 from eigenfaces.evaluation import leaks
-from eigenfaces.evaluation.attempts import (
-    Attempts,
-    answered,
-    faceless_probes,
-    faceless_strangers,
-    index_in,
+from eigenfaces.evaluation.attempts import Attempts
+from eigenfaces.evaluation.features import Features
+from eigenfaces.evaluation.methods import (
+    Classifier,
+    Method,
+    Precomputed,
+    Recognition,
+    is_classifier,
 )
-from eigenfaces.evaluation.features import Samples
-from eigenfaces.evaluation.methods import Answers, Classifier, Method, Recognition, is_classifier
-from eigenfaces.evaluation.records import alignment_options, describe_alignment, model_options
+from eigenfaces.evaluation.records import describe_alignment
 from eigenfaces.evaluation.results import Evaluation, summarise
-from eigenfaces.evaluation.sources import (
-    Listed,
-    aligned,
-    check_source,
-    list_probes,
-    load_samples,
-)
-from eigenfaces.evaluation.splits import MOST_SPLITS, deal_photos
+from eigenfaces.evaluation.sources import Listed, aligned, check_source, list_probes, load_samples
+from eigenfaces.evaluation.splits import MOST_SPLITS, can_spare, deal_photos
 from eigenfaces.faces.loading import Source
 from eigenfaces.faces.matrix import Faces, Skipped
 from eigenfaces.io.labels import as_names
-from eigenfaces.io.names import natural_key
 from eigenfaces.io.pixel_data import Labels
 from eigenfaces.model.api import train
 from eigenfaces.model.holdout import as_recognised
@@ -108,7 +100,10 @@ def evaluate(
         )
     trials = []
     for fold in range(n_folds):
-        show = _worded(progress, f"Fold {fold + 1} of {n_folds}: {{}}")
+
+        def show(task: str, done: int, total: int, fold: int = fold) -> None:
+            progress(f"Fold {fold + 1} of {n_folds}: {task.lower()}", done, total)
+
         with collecting_notices() if fold else nullcontext():  # later folds would repeat them
             method = fit(faces.select(parts != fold), show)
         others = non_mated = aligned(non_mated, method.aligner, detector, progress)
@@ -116,11 +111,11 @@ def evaluate(
         if not own_method and faces is not source and held.alignment.from_crops:
             held = as_recognised(held, method.model, detector)
         skipped += held.skipped
-        trials.append(_try(method, held, others, fold + 1, show))
+        trials.append(Attempts.of(method, held, others, show, fold + 1))
 
     photos = Counter(faces.labels + [each.name for each in faces.skipped])
     return summarise(
-        _tabulate(trials, [each for each in skipped if photos[each.name] > 1]),
+        Attempts.joined(trials, [each for each in skipped if photos[each.name] > 1]),
         warnings=[
             *leaks.repeated_images(faces),
             *leaks.enrolled_strangers(set(faces.labels), others.labels),
@@ -148,7 +143,7 @@ def evaluate_model(
     check_source("probes", probes)
     mated = list_probes("probes", probes, model.alignment, progress)
     non_mated = list_probes("strangers", strangers, model.alignment, progress)
-    return _test(Recognition(model), mated, non_mated, detector, progress, ())
+    return _test(Recognition(model), mated, non_mated, detector, progress)
 
 
 def evaluate_distances(
@@ -182,36 +177,18 @@ def evaluate_distances(
         )
     if np.isnan(mated).any() or np.isnan(non_mated).any():
         raise InputError("the distances hold NaN; use infinity for a comparison that failed")
-    names = sorted(set(columns), key=natural_key)
-    people = index_in(names, columns)
     if gallery_labels is None:
         np.fill_diagonal(mated, np.inf)
-        spare = np.flatnonzero(np.bincount(people)[people] > 1)
+        spare = np.flatnonzero(can_spare(np.array(labels)))
         mated, labels = mated[spare], [labels[at] for at in spare]
     if not mated.size:
         raise InputError("there are no probes; give at least one, and a gallery item of its person")
-
-    mated, non_mated = (
-        np.column_stack([matrix[:, people == at].min(axis=1) for at in range(len(names))])
-        for matrix in (mated, non_mated)
-    )
-    is_own = np.arange(len(names)) == index_in(names, labels)[:, np.newaxis]
-    answers = Answers.closed_set(names, mated, np.lexsort((is_own, mated))[:, 0])  # a tie is a miss
-    others = Answers.closed_set(names, non_mated, non_mated.argmin(axis=1))
-    probe_paths = [Path(f"probe {at + 1}") for at in range(len(mated))]
-    paths = [Path(f"stranger {at + 1}") for at in range(len(non_mated))]
-    rows = [
-        answered("probe", 1, probe_paths, labels, answers),
-        answered("stranger", 1, paths, list(map(str, paths)), others),
-    ]
-    return summarise(
-        Attempts(np.concatenate(rows), [answers.distances]),
-        warnings=list(leaks.unenrolled_probes(set(names), labels)),
-        model=None,
-        settings=model_options("A matrix of distances") | alignment_options(None),
-        seed=None,
-        skipped=(),
-        alignment=describe_alignment(),
+    paths = [Path(f"probe {at + 1}") for at in range(len(mated))]
+    others = [f"stranger {at + 1}" for at in range(len(non_mated))]
+    return _test(
+        Precomputed(columns),
+        Features(mated.T, labels, paths, np.array(labels)),
+        Features(non_mated.T, others, list(map(Path, others)), np.array(others)),
     )
 
 
@@ -219,12 +196,12 @@ def _test(
     method: Method,
     mated: Listed,
     non_mated: Listed,
-    detector: str,
-    progress: Progress,
-    not_enrolled: tuple[Skipped, ...],
+    detector: str = "auto",
+    progress: Progress = silent,
+    not_enrolled: tuple[Skipped, ...] = (),
 ) -> Evaluation:
     probes, strangers = (aligned(x, method.aligner, detector, progress) for x in (mated, non_mated))
-    attempts = _tabulate([_try(method, probes, strangers, 1, progress)], probes.skipped)
+    attempts = Attempts.joined([Attempts.of(method, probes, strangers, progress)], probes.skipped)
     names = set(attempts.names)
     warnings = [
         *leaks.unenrolled_probes(names, attempts.probes["name"].tolist()),
@@ -242,26 +219,3 @@ def _test(
         skipped=not_enrolled + probes.skipped + strangers.skipped,
         alignment=describe_alignment(method.enrolled, probes, strangers),
     )
-
-
-def _try(
-    method: Method, probes: Samples, strangers: Samples, fold: int, progress: Progress
-) -> Attempts:
-    mated = method.answer(probes, _worded(progress, "{} probes"))
-    non_mated = method.answer(strangers, _worded(progress, "{} strangers"))
-    rows = [
-        answered("probe", fold, probes.paths, probes.labels, mated),
-        answered("stranger", fold, strangers.paths, strangers.labels, non_mated),
-        faceless_strangers(strangers.skipped, fold),
-    ]
-    return Attempts(np.concatenate(rows), [mated.distances])
-
-
-def _tabulate(folds: Sequence[Attempts], faceless: Sequence[Skipped]) -> Attempts:
-    """The folds' attempts, and after them the probes that gave no face."""
-    tables = [*(fold.table for fold in folds), faceless_probes(faceless, folds[0].names)]
-    return Attempts(np.concatenate(tables), [fold.distances[0] for fold in folds])
-
-
-def _worded(progress: Progress, wording: str) -> Progress:
-    return lambda task, done, total: progress(wording.format(task).capitalize(), done, total)

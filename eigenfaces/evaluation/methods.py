@@ -1,20 +1,23 @@
-"""What is evaluated: a model, or a scikit-learn classifier. Both give distances and verdicts."""
+"""What is evaluated: a model, a scikit-learn classifier, or precomputed distances."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, Protocol, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
 from eigenfaces.detection.aligner import Aligner
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation.features import Features, Samples
+from eigenfaces.evaluation.metrics import index_in
 from eigenfaces.evaluation.records import alignment_of, alignment_options, model_options
 from eigenfaces.evaluation.sources import aligner_like
-from eigenfaces.faces.matrix import Faces, number_people
+from eigenfaces.faces.matrix import Faces
 from eigenfaces.features.normalisation import normalised, unit_of
+from eigenfaces.io.names import natural_key
 from eigenfaces.matching.gallery import Gallery
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.recipes.recipe import Settings
@@ -70,36 +73,31 @@ class Answers:
         return cls(Distances(names, partial(_one_block, matrix)), verdicts)
 
 
-class Method(Protocol):
-    """A method that has been fitted.
+class Method(ABC):
+    """A method that has been fitted. All that an evaluation asks of it is `answer`."""
 
-    Attributes
-    ----------
-    model : Recognizer or estimator
-    enrolled : Faces, Features or None
-        What it was fitted to, if that is known.
-    settings : dict
-        As a result records them.
-    aligner : callable
-        From a detector's name, what aligns probes for it.
-    """
+    settings: dict[str, Any]  # as a result records them
+    model: Any = None
+    enrolled: Any = None  # the `Samples` that it was fitted to, if they are known
 
-    model: Any
-    enrolled: Samples | None
-    settings: dict[str, Any]
-    aligner: Callable[[str], Aligner]
-
+    @abstractmethod
     def answer(self, probes: Any, progress: Progress) -> Answers:
         """Match aligned faces, or features."""
+
+    def aligner(self, detector: str) -> Aligner:
+        """What aligns photos for it."""
+        return aligner_like(self.enrolled, detector)
 
 
 class Recognition(Method):
     """A model of any recipe, which goes through `match` as recognition does."""
 
     def __init__(self, model: Recognizer) -> None:
-        self.model, self.aligner = model, model.aligner
-        self.enrolled = model.faces if model.has_faces else None
+        self.model, self.enrolled = model, model.faces if model.has_faces else None
         self.settings = model_options(model.settings) | alignment_options(model.alignment)
+
+    def aligner(self, detector: str) -> Aligner:
+        return self.model.aligner(detector)
 
     def answer(self, probes: Faces, progress: Progress) -> Answers:
         model, gallery, images = self.model, self.model.gallery, probes.images
@@ -129,14 +127,12 @@ class Recognition(Method):
 class Classifier(Method):
     """A copy of an estimator, fitted to some samples. Its prediction is the nearest person."""
 
-    enrolled: Samples
-
     def __init__(self, estimator: Any, enrolled: Samples, normalize: str = "none") -> None:
         from sklearn.base import clone
 
         Settings(normalize=normalize)  # refuses an unknown one
         self.model, self.enrolled = clone(estimator, safe=False), enrolled
-        self.aligner, self._normalize = partial(aligner_like, enrolled), normalize
+        self._normalize = normalize
         self.settings = classifier_options(estimator, normalize)
         self.settings |= alignment_options(alignment_of(enrolled))
         targets = enrolled.targets.tolist() if isinstance(enrolled, Features) else enrolled.labels
@@ -193,7 +189,22 @@ class Classifier(Method):
     def _people(self, classes: Any) -> np.ndarray:
         if strays := [each for each in classes if each not in self._names]:
             raise InputError(f"it predicts {strays[0]}, which is nobody's label; give a classifier")
-        return number_people([self._names[each] for each in classes], self.enrolled.names)
+        return index_in(self.enrolled.names, [self._names[each] for each in classes])
+
+
+class Precomputed(Method):
+    """Each probe's features are its distances to the gallery's items. A tie is a miss."""
+
+    def __init__(self, gallery_labels: Sequence[str]) -> None:
+        self.settings = model_options("A matrix of distances") | alignment_options(None)
+        self._names = sorted(set(gallery_labels), key=natural_key)
+        self._people = index_in(self._names, gallery_labels)
+
+    def answer(self, probes: Features, progress: Progress) -> Answers:
+        everyone = np.arange(len(self._names))
+        matrix = np.column_stack([probes.matrix[self._people == at].min(axis=0) for at in everyone])
+        is_own = everyone == index_in(self._names, probes.labels)[:, np.newaxis]
+        return Answers.closed_set(self._names, matrix, np.lexsort((is_own, matrix))[:, 0])
 
 
 def is_classifier(recipe: object) -> bool:

@@ -48,10 +48,6 @@ _COLUMNS = np.dtype(
         ("stranger_rate", float),
     ]
 )
-_PLAIN = (
-    *("pairs", "accuracy", "accuracy_se", "auc", "eer", "accuracy_at_threshold"),
-    *("fmr_at_threshold", "fnmr_at_threshold", "unscored", "recipe", "folds"),
-)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -104,8 +100,7 @@ class PairEvaluation(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as the command line prints them in JSON."""
-        figures = {key: getattr(self, key) for key in _PLAIN}
-        return figures | {"per_fold": list(map(dict, self.per_fold))} | super().to_dict()
+        return super().to_dict() | {"per_fold": list(map(dict, self.per_fold))}
 
     def save_scores(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
         """Write `scores` as CSV. Only `replace` overwrites a file that is not ours."""

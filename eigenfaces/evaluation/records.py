@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
 
@@ -63,8 +63,8 @@ class Result:
     version: str = field(default=__version__, repr=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """The result as the command line prints it in JSON."""
-        return {
+        """The result as the command line prints it in JSON. The figures of its repr come first."""
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.repr} | {
             "settings": dict(self.settings),
             "seed": self.seed,
             "version": self.version,

@@ -11,7 +11,8 @@ import numpy as np
 
 from eigenfaces.errors import notify
 from eigenfaces.evaluation import leaks, metrics
-from eigenfaces.evaluation.attempts import Attempts, index_in, least_thresholds
+from eigenfaces.evaluation.attempts import Attempts, least_thresholds
+from eigenfaces.evaluation.metrics import index_in
 from eigenfaces.evaluation.records import (
     CONFUSION,
     CONFUSION_CORNER,
@@ -25,11 +26,6 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _FPIR = 0.01  # at which the DIR is reported
-_PLAIN = (
-    *("probes", "rank1", "rank5", "eer", "named_right", "strangers_named", "dir_at_1pct"),
-    *("named_wrong", "probably_right", "probably_wrong", "strangers_probably"),
-    *("strangers", "recipe", "people", "folds"),
-)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -117,12 +113,12 @@ class Evaluation(Result):
 
     def to_dict(self) -> dict[str, Any]:
         """The figures as the command line prints them in JSON."""
-        figures = {key: getattr(self, key) for key in _PLAIN} | {
+        return super().to_dict() | {
             "threshold": finite_or_none(self.threshold),
             "intervals": {key: ends and list(ends) for key, ends in self.intervals.items()},
             "per_fold": list(map(dict, self.per_fold)),
+            "confusion": self.confusion,
         }
-        return figures | super().to_dict() | {"confusion": self.confusion}
 
     def confusion_figure(self) -> "Figure":
         """The whole confusion matrix."""

@@ -49,7 +49,7 @@ def deal(groups: np.ndarray, folds: int, seed: int) -> np.ndarray:
 
 def deal_photos(people: np.ndarray, folds: int, seed: int) -> np.ndarray:
     """Give each photo the fold that tests it, or -1 if it is its person's only one."""
-    parts, spare = np.full(len(people), -1), _can_spare(people)
+    parts, spare = np.full(len(people), -1), can_spare(people)
     parts[spare] = deal(people[spare], folds, seed)
     return parts
 
@@ -64,7 +64,13 @@ def draw(people: np.ndarray, per_person: int, repeats: int, seed: int) -> np.nda
 
 def leave_each_out(people: np.ndarray) -> np.ndarray:
     """A mask of all the other photos, for each photo that is not its person's only one."""
-    return np.arange(len(people)) != np.flatnonzero(_can_spare(people))[:, np.newaxis]
+    return np.arange(len(people)) != np.flatnonzero(can_spare(people))[:, np.newaxis]
+
+
+def can_spare(people: np.ndarray) -> np.ndarray:
+    """Mark each photo that is not its person's only one."""
+    _, person, sizes = np.unique(people, return_inverse=True, return_counts=True)
+    return sizes[person] > 1
 
 
 def _leading(people: np.ndarray, order: np.ndarray, per_person: int) -> np.ndarray:
@@ -77,8 +83,3 @@ def _leading(people: np.ndarray, order: np.ndarray, per_person: int) -> np.ndarr
 def _shuffled(groups: np.ndarray, random: np.random.Generator) -> np.ndarray:
     """Indices, group after group, and in a random order within each."""
     return np.lexsort((random.random(len(groups)), groups))
-
-
-def _can_spare(people: np.ndarray) -> np.ndarray:
-    _, person, sizes = np.unique(people, return_inverse=True, return_counts=True)
-    return sizes[person] > 1
