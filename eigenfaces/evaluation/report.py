@@ -48,16 +48,16 @@ def write_report(
         each.__name__: each for each in (*formats, confused, histograms, rank1_by_axes, worst)
     }
     templates.filters["as_path"] = Path
-    page = templates.get_template(template).render(
-        figures,
-        protocol=wording.protocol(figures),
-        headlines=wording.headlines(figures),
-        plots=plots,
-        mark=MARK,
-        most_pictured=MOST_PICTURED,
-        **evidence,
-    )
     with REPORT.writing(Path(path), replace=replace) as file:
+        page = templates.get_template(template).render(
+            figures,
+            protocol=wording.protocol(figures),
+            headlines=wording.headlines(figures),
+            plots=plots,
+            mark=MARK,
+            most_pictured=MOST_PICTURED,
+            **evidence,
+        )
         file.write(page.encode())
 
 

@@ -52,6 +52,23 @@ def test_a_matrix_serves_as_faces_probes_and_strangers(cli, pick, tmp_path):
         assert done.lines[0][key] == getattr(expected, key)
 
 
+def test_a_report_is_written_though_an_unreadable_file_then_fails_the_command(cli, tmp_path):
+    copy_orl(tmp_path / "faces", [1], [1, 2, 3])
+    (tmp_path / "faces" / "s1" / "empty.png").touch()
+    done = cli("evaluate", "--faces", "faces", "--folds", 3, "--report", "r.html")
+    assert (done.code, "error: 1 file could not be read" in done.err) == (1, True)
+    for shown in (done.out, (tmp_path / "r.html").read_text("utf-8")):
+        assert "4 probes, by 3-fold cross-validation" in shown
+        assert "empty.png" in shown
+
+
+def test_a_report_is_never_written_over_an_input(cli, people, tmp_path):
+    (tmp_path / "list.html").write_text(f"{orl_path(1, 4)};s1\n")
+    done = cli("evaluate", "--faces", people, "--probes", "list.html", "--report", "list.html")
+    assert (done.code, done.out, "is one of the inputs" in done.err) == (1, "", True)
+    assert (tmp_path / "list.html").read_text().endswith(";s1\n")
+
+
 def test_scores_have_a_row_for_each_probe_and_replace_only_scores(cli, people, tmp_path):
     copy_orl(tmp_path / "later", {"s1": 1, "=cmd()": 2}, [5])
     (tmp_path / "later" / "s1" / "cut.pgm").touch()

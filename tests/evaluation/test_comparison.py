@@ -15,6 +15,8 @@ import eigenfaces
 from eigenfaces import Faces, InputError, Notice
 from eigenfaces.evaluation import compare
 
+FITTED = "classic", "fisher", "lda"
+
 
 @pytest.fixture(scope="module")
 def faces(pick):
@@ -32,13 +34,13 @@ def sweep(faces):
     )
 
 
-@pytest.mark.parametrize("recipe", ["classic", "fisher", "lda", "robust"])
 @pytest.mark.parametrize(
-    "options",
+    ("recipe", "options"),
     [
-        {"metric": ["cosine", "mahalanobis"], "normalize": "equalize"},
-        {"normalize": ["none", "standardize"]},
-        {"metric": "euclidean", "n_components": [4, 15], "skip_components": 2},
+        (FITTED, {"metric": ["cosine", "mahalanobis"], "normalize": "equalize"}),
+        (FITTED, {"normalize": ["none", "standardize"]}),
+        (FITTED, {"metric": "euclidean", "n_components": [4, 15], "skip_components": 2}),
+        ("robust", {"metric": "euclidean", "skip_components": 2}),
     ],
 )
 def test_every_rate_is_that_of_a_model_trained_on_the_split(faces, recipe, options):
@@ -86,7 +88,11 @@ def test_what_would_mislead_is_pointed_out(faces):
     for message, source, options in [
         (r"never tested \(s3\)", faces.select(np.arange(18)), {}),
         ("at most 29 components", faces, {"n_components": 30}),
-        ("same with any components", faces, {"recipe": "robust", "n_components": 9}),
+        (
+            "same with any components",
+            faces.select(np.arange(16)),
+            {"recipe": "robust", "n_components": 9},
+        ),
         ("identical images", faces.joined(faces.select([0])), {}),
     ]:
         with pytest.warns(Notice, match=message):

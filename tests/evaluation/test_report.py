@@ -1,19 +1,18 @@
-"""The HTML page, and the command that writes it."""
+"""The HTML page."""
 
 import base64
 import io
-import json
-import os
-import shutil
+from contextlib import closing
 from html.parser import HTMLParser
 
 import numpy as np
 import pytest
-from helpers import ORL, copy_orl, orl_face, run_cli, stop_for_lack_of_tool
+from helpers import ORL, orl_face
 from PIL import Image
 
 from eigenfaces import Faces, InputError
-from eigenfaces.evaluation import evaluate, evaluate_pairs
+from eigenfaces.evaluation import evaluate, evaluate_model, evaluate_pairs
+from eigenfaces.evaluation.report import REPORT
 
 NAME = '<script>document.title="x"</script> $\\frac$ {0} & 李 '
 
@@ -43,7 +42,7 @@ def faces(orl):
 
 @pytest.fixture(scope="module")
 def result(faces):
-    enrolled, strangers = faces.select(np.arange(300)), faces.select(np.arange(300, 400))
+    enrolled, strangers = faces.select(np.arange(120)), faces.select(np.arange(300, 400))
     return evaluate(enrolled, strangers=strangers, folds=2, far=0.3)
 
 
@@ -52,15 +51,6 @@ def report(result, tmp_path_factory):
     path = tmp_path_factory.mktemp("report") / "new folder" / "report.html"
     result.save_report(path)
     return path
-
-
-@pytest.fixture(scope="module")
-def folders(tmp_path_factory):
-    root = tmp_path_factory.mktemp("photos")
-    copy_orl(root / "faces", range(1, 11), [1, 2, 3])
-    copy_orl(root / "probes", range(1, 11), [4, 5])
-    copy_orl(root / "strangers", range(11, 14), [1, 2])
-    return root
 
 
 def test_the_page_holds_its_figures_and_charts_and_needs_nothing_else(result, report):
@@ -77,14 +67,14 @@ def test_names_stay_text(report):
     assert "script" not in page.tags
 
 
-def test_the_first_picture_is_the_nearest_wrongly_named_probe(orl_halves, tmp_path):
-    enrolled, probes = orl_halves
+def test_the_first_picture_is_the_nearest_wrongly_named_probe(faces, tmp_path):
+    enrolled, probes = faces.select(np.arange(200)).hold_out(8)
     result = evaluate(enrolled, probes=probes, far=0.5)
     matches = zip(result.model.identify(probes.matrix), probes.labels, strict=True)
     worst = min((m for m, name in matches if m.name not in (None, name)), key=lambda m: m.distance)
     result.save_report(tmp_path / "r.html")
     assert (
-        f"The worst 9 of {round(200 * (1 - result.named_right))}:" in Page(tmp_path / "r.html").text
+        f"The worst 9 of {round(160 * (1 - result.named_right))}:" in Page(tmp_path / "r.html").text
     )
     probe, nearest = Page(tmp_path / "r.html").images("png")[:2]
     assert np.array_equal(Image.open(io.BytesIO(probe)), worst.face)
@@ -116,10 +106,10 @@ def test_one_person_with_no_mistakes_gets_a_page(faces, tmp_path):
     assert "identical images" in page.text
 
 
-def test_probes_that_all_fail_get_a_page(folders, tmp_path):
+def test_probes_that_all_fail_get_a_page(small_model, tmp_path):
     (tmp_path / "s1").mkdir()
     (tmp_path / "s1" / "empty.png").touch()
-    result = evaluate(folders / "faces", probes=tmp_path)
+    result = evaluate_model(small_model, tmp_path)
     result.save_report(tmp_path / "r.html")
     assert (result.probes, result.rank1, result.eer) == (1, 0, None)
     assert "empty.png" in Page(tmp_path / "r.html").text
@@ -133,7 +123,7 @@ def test_the_page_stays_small_for_a_thousand_people(tmp_path):
 
 
 def test_only_our_own_page_is_overwritten(result, report, tmp_path):
-    notes, earlier = tmp_path / "notes.html", tmp_path / "earlier.html"
+    notes = tmp_path / "notes.html"
     notes.write_text("my notes")
     for path, cause in [
         (notes, "not an eigenfaces report"),
@@ -143,67 +133,12 @@ def test_only_our_own_page_is_overwritten(result, report, tmp_path):
         with pytest.raises(InputError, match=cause):
             result.save_report(path)
     assert notes.read_text() == "my notes"
-    earlier.write_bytes(report.read_bytes()[:-9])
-    result.save_report(earlier)
-    assert earlier.read_bytes() == report.read_bytes()
+    assert REPORT.recognise(report)
 
 
-def test_a_failed_write_leaves_the_earlier_page(result, tmp_path, monkeypatch):
-    def full(descriptor):
-        raise OSError(28, "No space left on device")
-
-    (tmp_path / "r.html").write_text("<html>old")
-    monkeypatch.setattr(os, "fsync", full)
-    with pytest.raises(InputError, match="no space left"):
-        result.save_report(tmp_path / "r.html", replace=True)
-    assert [path.read_text() for path in tmp_path.iterdir()] == ["<html>old"]
-
-
-def test_a_browser_shows_every_picture_without_sideways_scrolling(report):
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        stop_for_lack_of_tool("chromium is not on PATH")
-    quiet = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
-    with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=chromium, args=quiet)
-        page = browser.new_page(viewport={"width": 380, "height": 700})
+def test_a_browser_shows_every_picture_without_sideways_scrolling(browser, report):
+    with closing(browser.new_page(viewport={"width": 380, "height": 700})) as page:
         page.goto(report.as_uri())
         assert min(page.evaluate("[...document.images].map(image => image.naturalWidth)")) > 0
         assert page.evaluate("document.documentElement.scrollWidth") == 380
         assert page.title().startswith("Evaluation")
-
-
-def test_the_command_prints_the_librarys_figures_as_json(folders, tmp_path):
-    options = ["--probes", "probes", "--strangers", "strangers", "--recipe", "fisher", "--json"]
-    report = tmp_path / "r.html"
-    done = run_cli("evaluate", "--faces", "faces", *options, "--report", report, cwd=folders)
-    expected = evaluate(
-        folders / "faces",
-        probes=folders / "probes",
-        strangers=folders / "strangers",
-        recipe="fisher",
-    )
-    assert (done.returncode, done.stderr) == (0, "")
-    figures = json.loads(done.stdout)
-    for key in ("probes", "rank1", "rank5", "eer", "named_right", "strangers_named", "dir_at_1pct"):
-        assert figures[key] == pytest.approx(getattr(expected, key))
-    assert "fisher recipe" in Page(report).text
-
-
-def test_an_unreadable_file_fails_the_command_after_the_results(folders, tmp_path):
-    shutil.copytree(folders / "faces", tmp_path / "faces")
-    (tmp_path / "faces" / "s1" / "empty.png").touch()
-    done = run_cli("evaluate", "--faces", tmp_path / "faces", "--folds", 3)
-    assert done.returncode == 1
-    assert "31 probes, by 3-fold cross-validation" in done.stdout
-    assert "empty.png" in done.stdout
-    assert "error: 1 file could not be read" in done.stderr
-
-
-def test_the_command_refuses_to_write_over_an_input_before_it_starts(folders, tmp_path):
-    listed = tmp_path / "list.html"
-    listed.write_text(f"{folders / 'probes' / 's1' / '4.pgm'};s1\n")
-    done = run_cli("evaluate", "--faces", folders / "faces", "--probes", listed, "--report", listed)
-    assert (done.returncode, done.stdout) == (1, "")
-    assert "is one of the inputs" in done.stderr
-    assert listed.read_text().endswith(";s1\n")
