@@ -157,6 +157,8 @@ def evaluate_pairs(
     """
     whole_number(_FOLDS if folds is None else folds, "folds", 2, MOST_SPLITS)
     seed = whole_number(seed, "seed")
+    if naming := {"labels", "pixel_order", "from_tags"} & set(train_options):
+        raise InputError(f"the list says who is who, so {min(naming)} has no place; leave it out")
     model = _choose_model(model, recipe, train_options)
     shape = train_options.pop("shape", None)
     settings = model.settings if model else Settings(str(recipe), **train_options)
@@ -164,7 +166,7 @@ def evaluate_pairs(
 
     listed = read_pairs(pairs, folder)
     same, parts = np.array([pair.same for pair in listed]), np.array([pair.fold for pair in listed])
-    dealt = listed[-1].fold == 0
+    dealt = not parts.any()
     if dealt:
         parts = deal(same, folds or _FOLDS, seed)
     elif folds is not None:
@@ -172,11 +174,12 @@ def evaluate_pairs(
     faces = _align(listed, model, shape, detector, progress)
 
     table = np.empty(len(listed), _COLUMNS)
-    answers = _verify(model, listed, faces, far, progress) if model else table
     for fold in range(parts.max() + 1):
         tested = parts == fold
-        if not model:
-            own = _fit_without(compress(listed, tested), faces, recipe=recipe, **train_options)
+        if not (model and fold):  # one model gives every fold the same answers
+            own = model or _fit_without(
+                compress(listed, tested), faces, recipe=recipe, **train_options
+            )
             answers = _verify(own, listed, faces, far, progress)
         threshold = metrics.best_threshold(answers["distance"][~tested], same[~tested])
         table[tested] = answers[tested]

@@ -125,6 +125,15 @@ def test_one_fold_is_dealt_evenly_into_ten_and_needs_no_model(one_fold):
     assert result.scores[-1]["distance"] == pytest.approx(expected, abs=1e-5)
 
 
+def test_a_lists_own_folds_are_kept_in_whatever_order_they_come(small_model, tmp_path):
+    lines = [
+        f"s21/1.pgm,s{21 + at % 2}/2.pgm,{1 - at % 2},{fold}" for at, fold in enumerate("abba")
+    ]
+    listed = written(tmp_path / "p.csv", "first,second,same,fold", *lines)
+    result = evaluate_pairs(listed, ORL, model=small_model)
+    assert ([row["fold"] for row in result.scores], result.seed) == ([1, 2, 2, 1], None)
+
+
 def test_a_seed_from_numpy_is_recorded_as_a_plain_number(one_fold, small_model):
     result = evaluate_pairs(one_fold, ORL, model=small_model, seed=np.int64(3))
     assert json.loads(json.dumps(result.to_dict()))["seed"] == 3
