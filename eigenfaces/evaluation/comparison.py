@@ -28,13 +28,13 @@ from eigenfaces.evaluation.splits import MOST_SPLITS, Protocol
 from eigenfaces.faces.loading import Source
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.io.pixel_data import Labels
-from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS, recipe_named
-from eigenfaces.recipes.recipe import Settings
+from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS
+from eigenfaces.recipes.recipe import Settings, recipe_named
+from eigenfaces.recipes.training_set import TrainingSet
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread
 from eigenfaces.runtime.wording import count
-from eigenfaces.training.learner import Learner
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -158,7 +158,7 @@ def compare(
     for option, values in (choices | {"recipe": recipes}).items():
         for value in values:  # one that is wrong in itself fails before the photos are read
             if not is_classifier(value):
-                Settings("lda").changed(**{option: value})
+                Settings("lda").changed(**{option: value})  # it takes every option
 
     load_options |= {"as_features": any(map(is_classifier, recipes)), "progress": progress}
     enrolled, given, _ = load_samples(source, probes, None, probe_labels, **load_options)
@@ -223,7 +223,7 @@ class _Sweep:
         self._enrolled, self._progress, faces = enrolled, progress, self.faces
         self._people = index_in(enrolled.names, faces.labels)
         images = faces.images if isinstance(faces, Faces) else faces.matrix.T[:, np.newaxis]
-        self._learner = Learner(images, self._people)
+        self._training_set = TrainingSet(images, self._people)
         self.results: list[dict[str, Any]] = []
         self.rates: list[np.ndarray] = []
         self.left_out: dict[str, str] = {}  # what, and why
@@ -305,18 +305,20 @@ class _Sweep:
         """Refuse a recipe that does not suit this gallery, and warn of settings with no effect."""
         if not isinstance(method, Settings):
             return
-        shipped, n_trained = recipe_named(method.recipe).shipped, int(chosen.sum())
-        if isinstance(self.faces, Features) and (shipped or method.normalize != "none"):
+        if isinstance(self.faces, Features) and method.needs_pictures:
             raise InputError("it needs pictures, and these are features; give loaded faces")
         with collecting_notices() as notices:
             method.check_people(self._people[chosen])
         self.warnings += map(str, notices)
-        if shipped and (method.n_components or method.variance or method.normalize != "none"):
+        if idle := method.idle_options:
+            words = dict.fromkeys(
+                "normalisation" if x == "normalize" else "components" for x in idle
+            )
             self.warnings.append(
                 f"{method.recipe} has features of its own, so it scores the same with any "
-                "components or normalisation"
+                + " or ".join(words)
             )
-        elif (method.n_components or 0) >= n_trained:
+        if "n_components" not in idle and (method.n_components or 0) >= (n_trained := chosen.sum()):
             self.warnings.append(
                 f"{count(n_trained, 'training photo')} give at most "
                 f"{count(n_trained - 1, 'component')}, so all higher counts score the same"
@@ -327,9 +329,10 @@ class _Sweep:
             estimator, normalize = method
             fitted = Classifier(estimator, self.faces.select(chosen), normalize)
             return fitted.predict(self.faces.select(asked))
-        probes, variances = self._learner.fit(chosen, method)
-        matcher, weights = recipe_named(method.recipe).matcher, probes.weights
-        gallery = matcher(weights[:, chosen], self._people[chosen], method.metric, variances)
+        recipe = recipe_named(method.recipe)
+        probes, variances = recipe.fit_fold(self._training_set, chosen, method)
+        weights = probes.weights
+        gallery = recipe.matcher(weights[:, chosen], self._people[chosen], method.metric, variances)
         return gallery.distances(weights[:, asked]).argmin(axis=1)
 
 

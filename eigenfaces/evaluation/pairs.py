@@ -28,7 +28,8 @@ from eigenfaces.io.collections import Photo
 from eigenfaces.matching.results import finite_or_none
 from eigenfaces.model.api import empty_model, train
 from eigenfaces.model.recognizer import Recognizer
-from eigenfaces.recipes.recipe import Settings
+from eigenfaces.recipes import FOR_PHOTOS
+from eigenfaces.recipes.recipe import Settings, recipe_named
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 
@@ -147,9 +148,9 @@ def evaluate_pairs(
         Where the photos are.
     model : Recognizer, optional
         What verifies. By default `empty_model()`.
-    recipe : {"robust", "classic"}, optional
-        In place of a model. "classic" fits eigenfaces for each fold, to the photos outside it and
-        without their names, and takes `train_options` as `eigenfaces.train` does.
+    recipe : str, optional
+        In place of a model. One that learns from faces, as "classic" does, is fitted for each fold
+        to the photos outside it, without their names, and takes `train_options` as `train` does.
     folds, seed : int
         How a file of one fold is dealt into several: 10 by default.
     far, detector
@@ -205,18 +206,21 @@ def evaluate_pairs(
 def _choose_model(
     model: Recognizer | None, recipe: str | None, train_options: dict[str, Any]
 ) -> Recognizer | None:
-    """The one model that verifies every pair, or None if each fold has its own eigenfaces."""
-    if model is None and recipe == "classic":
+    """The one model that verifies every pair, or None if each fold is to have its own."""
+    wish = next(iter(train_options), f"the {recipe} recipe")
+    if model:
+        if train_options or recipe not in (None, model.settings.recipe):
+            raise InputError(f"{wish} needs training, and the model is trained; leave it out")
+        return model
+    recipe = Settings(recipe or FOR_PHOTOS).recipe  # refuses an unknown one
+    if (learns_from := recipe_named(recipe).learns_from) == "faces":
         return None
-    given, model = model is not None, model or empty_model()
-    if train_options or recipe not in (None, model.settings.recipe):
-        wish = f"the {recipe} recipe" if not train_options else next(iter(train_options))
-        cure = "leave it out" if given else "train a model on other people and give that"
+    if train_options or learns_from == "names":
         raise InputError(
-            f"{wish} needs training, and only the classic recipe can be trained on pairs, "
-            f"without their names; {cure}"
+            f"{wish} needs training, and only a recipe that learns without names, as classic does, "
+            "can be trained on pairs; train a model on other people and give that"
         )
-    return model
+    return empty_model().refit(recipe=recipe)
 
 
 def _photos_of(pairs: Iterable[Pair]) -> dict[Path, None]:

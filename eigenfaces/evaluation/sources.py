@@ -12,7 +12,7 @@ from eigenfaces.detection.aligner import Aligner, Alignment
 from eigenfaces.detection.crop_style import imitated
 from eigenfaces.errors import InputError, collecting_notices, notify
 from eigenfaces.evaluation.features import Features, Samples, is_matrix, read_features
-from eigenfaces.faces.loading import Source, face_matrix, load_faces, read_source
+from eigenfaces.faces.loading import Source, check_loaded, face_matrix, load_faces, read_source
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.io.collections import Photo, find_images, list_photos
 from eigenfaces.io.formats import why_missing
@@ -53,7 +53,7 @@ def load_samples(
         if each is not None:
             check_source(kind, each)  # before the long work
     if isinstance(source, Faces):
-        faces = _as_loaded(source, **options)
+        check_loaded(faces := source, **options)
     else:
         # With no probes each photo is one, so its name must not pick out its face.
         options.setdefault("main_faces", probes is None)
@@ -128,23 +128,6 @@ def aligner_like(faces: Samples, detector: str) -> Aligner:
     """As `Recognizer.aligner`, for a method that compares these faces' pixels."""
     assert not isinstance(faces, Features)  # their probes need no alignment
     return Aligner(faces.alignment, detector, crops=lambda: faces.images[imitated(len(faces))])
-
-
-def _as_loaded(
-    faces: Faces,
-    shape: tuple[int, int] | None = None,
-    detector: str = "auto",
-    **naming: Any,
-) -> Faces:
-    """Refuse the options of `load_faces` that come too late for these."""
-    late = [key for key, value in naming.items() if value is not None and value is not False]
-    late += ["shape"] * (shape not in (None, faces.shape))
-    late += ["detector"] * (detector not in ("auto", faces.alignment.detector))
-    if late:
-        raise InputError(
-            f"loaded faces are already aligned and named; give {late[0]} to load_faces"
-        )
-    return faces
 
 
 def _everyone_in(folder: Source) -> list[Photo]:

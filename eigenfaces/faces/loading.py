@@ -140,6 +140,21 @@ def load_faces(
     return replace(faces, skipped=(*unread, *faces.skipped))
 
 
+def check_loaded(
+    faces: Faces, *, shape: tuple[int, int] | None = None, detector: str = "auto", **naming: object
+) -> None:
+    """Refuse the options of `load_faces` that come too late for faces that are loaded."""
+    late = [option for option, value in naming.items() if value is not None and value is not False]
+    if shape not in (None, faces.shape):
+        late.append("shape")
+    if detector not in ("auto", faces.alignment.detector):
+        late.append("detector")
+    if late:
+        raise InputError(
+            f"loaded faces are already aligned and named; give {late[0]} to load_faces"
+        )
+
+
 def read_source(
     source: Source,
     *,

@@ -2,7 +2,7 @@
 
 import os
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from eigenfaces.detection.aligner import Alignment
 from eigenfaces.detection.template import PHOTO_SHAPE
@@ -86,7 +86,7 @@ def train(
     shape, detector, labels, pixel_order, from_tags
         As for `load_faces`. Loaded faces are already aligned and named, and take none of them.
     """
-    from eigenfaces.faces.loading import load_faces
+    from eigenfaces.faces.loading import check_loaded, load_faces
 
     settings = Settings(FOR_PHOTOS, follows_gallery=True).changed(
         recipe=recipe,
@@ -98,16 +98,15 @@ def train(
         discriminants=discriminants,
         normalize=normalize,
     )
+    loading: dict[str, Any] = {
+        "shape": shape,
+        "detector": detector,
+        "labels": labels,
+        "pixel_order": pixel_order,
+        "from_tags": from_tags,
+    }
     if isinstance(source, str | os.PathLike):
-        faces = load_faces(
-            source,
-            shape=shape,
-            detector=detector,
-            labels=labels,
-            pixel_order=pixel_order,
-            from_tags=from_tags,
-            progress=progress,
-        )
+        faces = load_faces(source, progress=progress, **loading)
         settings.check_people(faces.people)
         require_people(model := Recognizer.fit(faces, settings, progress), source)
         return model
@@ -116,12 +115,9 @@ def train(
             f"train takes a path or Faces, not {type(source).__name__}; "
             "for an array of images, give Faces.from_images(images, labels)"
         )
-    if from_tags:
-        raise InputError("loaded faces are already named; give from_tags to load_faces")
-    if not len(source) or labels is not None or pixel_order:
-        raise InputError("give at least one face, and any labels to load_faces or from_images")
-    if shape not in (None, source.shape) or detector not in ("auto", source.alignment.detector):
-        raise InputError("loaded faces are already aligned; give shape and detector to load_faces")
+    if not len(source):
+        raise InputError("there are no faces to train on; give at least one face")
+    check_loaded(source, **loading)
     # The caller may have renamed them, and a name that is not clean would not load again.
     faces = replace(source, labels=[clean_name(label) for label in source.labels])
     settings.check_people(faces.people)

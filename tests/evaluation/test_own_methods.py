@@ -1,9 +1,11 @@
 """Classifiers, features and matrices of distances get the figures that scikit-learn gives."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import ORL
 from scipy.io import savemat
 from sklearn import metrics
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
@@ -18,7 +20,9 @@ from sklearn.preprocessing import StandardScaler, scale
 from sklearn.svm import SVC
 
 from eigenfaces import Faces, InputError, Notice
-from eigenfaces.evaluation import compare, det_curve, evaluate, evaluate_distances
+from eigenfaces.evaluation import compare, det_curve, evaluate, evaluate_distances, evaluate_pairs
+from eigenfaces.features.extractors import Extractor
+from eigenfaces.recipes import classic, fisher
 from eigenfaces.sklearn import EigenfacesClassifier
 
 SCALED = make_pipeline(StandardScaler(), KNeighborsClassifier(1))
@@ -107,6 +111,27 @@ def test_a_classifier_gets_the_same_files_and_names_every_stranger(faces, tmp_pa
 def test_scores_that_mostly_tie_are_pointed_out(faces):
     with pytest.warns(Notice, match="same score"):
         evaluate(faces, recipe=KNeighborsClassifier(1), folds=2)
+
+
+def test_a_recipe_with_features_of_its_own_is_evaluated_as_any_other(faces, monkeypatch, tmp_path):
+    def slopes(images):
+        return np.diff(images.astype(float)).reshape(len(images), -1).T
+
+    own = replace(classic.RECIPE, extractor=Extractor(slopes, lambda: "slopes"))
+    monkeypatch.setattr(fisher, "RECIPE", own)
+    enrolled, probes = faces.hold_out(7)
+    peer = make_pipeline(PCA(9, svd_solver="full"), KNeighborsClassifier(1, metric="cosine"))
+    peer.fit(slopes(enrolled.images).T, enrolled.labels)
+    expected = peer.score(slopes(probes.images).T, probes.labels)
+    options = {"probes": probes, "recipe": "fisher", "n_components": 9}
+    assert evaluate(enrolled, **options).rank1 == expected
+    with pytest.warns(Notice, match="same with any normalisation"):
+        sweep = compare(enrolled, normalize=["none", "equalize"], **options)
+    assert sweep.rates.ravel().tolist() == [expected] * 2
+
+    lines = (f"s{n}/1.pgm,s{n + n % 2}/2.pgm,{1 - n % 2}\n" for n in range(1, 13))
+    (tmp_path / "p.csv").write_text("".join(lines))
+    assert evaluate_pairs(tmp_path / "p.csv", ORL, recipe="fisher", folds=2).unscored == 0
 
 
 def saved(form, X, y, folder):
