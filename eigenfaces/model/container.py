@@ -1,5 +1,6 @@
 """The model file as a container: named arrays in an .npz, checksummed, versioned, never pickled."""
 
+import io
 import json
 import os
 import zipfile
@@ -12,12 +13,13 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from eigenfaces.errors import ModelError, notify
+from eigenfaces.io.arrays.npy import read_header
 from eigenfaces.io.atomic import FileKind, copy_access, remove_temporaries, starts_with
 from eigenfaces.model.figure_folder import erase_figures, figure_folders
-from eigenfaces.runtime.threads import reading_arrays
 
 FORMAT_VERSION = 3
 _VERSION = "eigenfaces_format"
+_HEADER_BYTES = 4096
 _MOST_INFLATION = 20  # we never compress, but someone may have done so since
 _PATIENCE = 5  # seconds of waiting for a lock before saying so
 
@@ -77,21 +79,27 @@ class ModelFile:
         entry = self._archive.getinfo(f"{name}.npy")
         if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise ValueError(f"{name} is not stored as NumPy stores arrays")
-        with self._archive.open(entry) as member, reading_arrays:
-            array = np.lib.format.read_array(member, allow_pickle=False)
-            surplus = member.read(1)  # the checksum is tested only at the end
+        with self._archive.open(entry) as member:
+            array = _as_array(member.read(entry.file_size))  # unlimited, it inflates past its claim
         lengths = zip(array.shape if shape is None else shape, array.shape, strict=True)
         fits = all(wanted in (None, length) for wanted, length in lengths)
-        if surplus or not fits or array.dtype.kind not in kinds:
+        if not fits or array.dtype.kind not in kinds:
             raise ValueError(f"{name} is {array.dtype} of shape {array.shape}")
         if array.dtype.kind == "f" and not np.isfinite(array).all():
             raise ValueError(f"{name} holds NaN or infinity")
-        array.flags.writeable = False
         return array
 
     def read_json(self, name: str) -> Any:
         """Read an array of bytes that are JSON."""
         return json.loads(self.read(name, "u", (None,)).tobytes())
+
+
+def _as_array(content: bytes) -> np.ndarray:
+    """A view of a .npy file. `np.load` would copy it, and may stop short of its checksum."""
+    header = io.BytesIO(content[:_HEADER_BYTES])
+    shape, by_column, dtype = read_header(header)
+    values = np.frombuffer(content, dtype, offset=header.tell())
+    return values.reshape(shape, order="F" if by_column else "C")
 
 
 @contextmanager
@@ -126,9 +134,7 @@ def reading(path: Path) -> Iterator[ModelFile]:
     except ModelError:
         raise
     except MemoryError as error:
-        raise ModelError(
-            f"the model {path} is damaged, or does not fit in memory; free some, or restore a copy"
-        ) from error
+        raise ModelError(f"the model {path} does not fit in memory; free some") from error
     except Exception as error:  # zipfile, NumPy and json each have several ways to say "corrupt"
         cause = "it is cut off" if "not a zip file" in str(error) else str(error) or "it ends early"
         raise ModelError(
