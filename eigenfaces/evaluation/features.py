@@ -128,7 +128,7 @@ def _rows(
         )
     if not np.isfinite(values).all():
         raise InputError("there is NaN or infinity; replace them with numbers")
-    if end and not lists:
+    if end and not lists and values.shape[1] > 1:
         at, features = ENDS[end]
         values, lists = values[:, features], {end: values[:, at]}
     ways = [each.reshape(len(each), -1) for each in (values, np.moveaxis(values, -1, 0))]

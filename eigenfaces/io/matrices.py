@@ -55,7 +55,8 @@ class NamedMatrix:
             raise InputError(problem, command=first, or_else=others)
         if not fitting:
             found = ", ".join(f"{name} has {each.size:,}" for name, each in self.labels.items())
-            offered = [name for name, each in self.others.arrays.items() if each.size == n_faces]
+            variables = self.others.arrays if self.name else {}
+            offered = [name for name, each in variables.items() if each.size == n_faces]
             if offered or self.others.unread:
                 found = f"{found or 'none is plainly theirs'} ({self.others})"
             raise InputError(
@@ -63,6 +64,7 @@ class NamedMatrix:
                 "; name their column or variable, or give a file of labels, with one on each line "
                 "(as FILE:HEADING if its first line is a heading)",
                 command=f"--labels {offered[0] if offered else 'FILE'}",
+                or_else=["--labels COLUMN"] if self.column_names and not self.name else (),
             )
         [(name, labels)] = fitting.items()
         return name, labels.tolist()

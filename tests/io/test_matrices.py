@@ -46,6 +46,7 @@ TABLES = {
     "dates": (named("day,a,b,c", DATES, ";"), DATES, COLUMNS),
     "odd names": (named("x,a,b,c", ["!Kung", "#1", "Sum"]), ["!Kung", "#1", "Sum"], COLUMNS),
     "labels that recur": (named("", "pqp"), list("pqp"), []),
+    "a title with a number": ("Run,7\n\n" + named("", "pqp").lstrip(), list("pqp"), []),
     "a wide title": ("Run 7, spring, final, checked\n\n" + named("x,a,b,c"), ROWS, COLUMNS),
     "a gene called NA": (named("x,a,b,c", ["NA", "q", "r"]), ["NA", "q", "r"], COLUMNS),
     "titles": ("Run 7\n# by hand, in 2020, twice\n\n" + named("x,a,b,c"), ROWS, COLUMNS),

@@ -176,6 +176,7 @@ TABLES = {
 }
 BARE_TABLES = {
     "label first": (lines(LABEL_FIRST), "first"),
+    "title": ("Faces,2024\n" + lines(LABEL_FIRST), "first"),
     "label last": (lines(LABEL_LAST), "last"),
     "savetxt": (lines(np.char.mod("%.18e", LABEL_FIRST), " "), "first"),
     "pandas": (lines([range(577), *LABEL_LAST]), "last"),
@@ -204,6 +205,7 @@ def test_a_first_row_that_may_be_a_header_is_settled_by_naming_the_labels():
     assert eigenfaces.load_faces("f.csv", labels="1").labels == ["sitter", *NAMES]
     write("f.csv", lines([["sitter", *range(1, 577)], *np.c_[NAMES, ROWS]]))
     assert_reads("f.csv", names=NAMES, labels="sitter")
+    assert_reads(write("f.csv", lines([["y", *PIXEL_HEADINGS], *LABEL_FIRST])), labels="1")
 
 
 def test_names_in_a_table_stay_text():

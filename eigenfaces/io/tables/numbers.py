@@ -120,9 +120,10 @@ def read_numbers(
             "or move it into their midst if it is a sample",
         )
     labels = table.by_heading(texts)
-    ends = {"first": int(table.header[:1] == [""]), "last": width - 1}  # past pandas' row numbers
-    if people in ends and ends[people] in texts:
-        labels.setdefault(people, texts[ends[people]])
+    places = {str(at + 1): at for at in texts}
+    places |= {"first": int(table.header[:1] == [""]), "last": width - 1}  # past any row numbers
+    if people in places and places[people] in texts:
+        labels.setdefault(people, texts[places[people]])
     return Numbers(matrix, [table.heading(at) for at in numeric] if table.header else [], labels)
 
 
@@ -202,9 +203,21 @@ def _first_record(
     if header:  # a title is narrower, or has no number
         wide = (at for at, each in enumerate(kinds, 1) if "n" in each and _spans(each, numeric))
         return next(wide, len(rows)), True
-    start = len(list(takewhile(lambda each: not each.strip("w "), kinds)))
+
+    def is_title(at: int) -> bool:
+        """With a number in it, as in "Run,7", it must be narrow and unlike a record cut short."""
+        is_unlike = "w" in kinds[at][numeric[0] :] or not _is_joined(rows, at)
+        is_narrow = "w" in kinds[at] and 2 * len(kinds[at]) <= numeric[-1] + 1
+        return not kinds[at].strip("w ") or (is_narrow and is_unlike)
+
+    start = len(list(takewhile(is_title, range(len(rows) - 1))))
     is_headed = header is None and _heads_numbers(rows[start:], people)
     return start + is_headed, is_headed
+
+
+def _is_joined(rows: list[Row], at: int) -> bool:
+    """Whether the next row follows with no blank line between."""
+    return rows[at + 1].number == rows[at].number + 1
 
 
 def _spans(kinds: str, numeric: list[int]) -> bool:
@@ -219,7 +232,7 @@ def _below_words(rows: list[Row], kinds: list[str], numeric: list[int]) -> int |
         over = [each[column] for column in numeric if column < len(each)]
         # A stray word amid numbers is a mistake in a record.
         has_words = "w" in over[:1] + over[-1:] or 2 * over.count("w") > len(over)
-        is_whole, is_joined = len(each) > numeric[-1], rows[at + 1].number == rows[at].number + 1
+        is_whole, is_joined = len(each) > numeric[-1], _is_joined(rows, at)
         if has_words and (is_whole or (is_joined and _spans(each, numeric))):
             ranks[at + 1] = over.count("w"), is_joined  # a title is shorter, or stands apart
         elif is_whole:
