@@ -108,9 +108,18 @@ def list_probes(
             raise InputError("there are no probes; give at least one photo to test on")
         return _checked(source, alignment, kind)
     if is_pixel_data(source):
-        crops = read_source(
-            source, labels=labels, pixel_order=pixel_order, shape=alignment.crop_shape, named=named
-        )
+        try:
+            crops = read_source(
+                source,
+                labels=labels,
+                pixel_order=pixel_order,
+                shape=alignment.crop_shape,
+                named=named,
+            )
+        except InputError as error:  # the probes' labels have an option of their own
+            error.command = error.command and error.command.replace("--labels", "--probe-labels")
+            error.or_else = [each.replace("--labels", "--probe-labels") for each in error.or_else]
+            raise
         return face_matrix(crops, Aligner(alignment, "none"), progress)
     if not named and os.path.isdir(source):
         return _everyone_in(source)

@@ -69,6 +69,13 @@ def test_a_report_is_never_written_over_an_input(cli, people, tmp_path):
     assert (tmp_path / "list.html").read_text().endswith(";s1\n")
 
 
+def test_probes_with_no_labels_are_pointed_to_their_own_option(cli, dozen, tmp_path):
+    np.savez(tmp_path / "faces.npz", X=dozen.images, y=dozen.labels)
+    np.save(tmp_path / "probes.npy", dozen.images)
+    done = cli("evaluate", "--faces", "faces.npz", "--probes", "probes.npy")
+    assert (done.code, "`--probe-labels FILE`" in done.err) == (1, True)
+
+
 def test_scores_have_a_row_for_each_probe_and_replace_only_scores(cli, people, tmp_path):
     copy_orl(tmp_path / "later", {"s1": 1, "=cmd()": 2}, [5])
     (tmp_path / "later" / "s1" / "cut.pgm").touch()

@@ -11,7 +11,6 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import chain, takewhile, zip_longest
 from pathlib import Path
-from statistics import median_high
 from typing import NamedTuple
 
 import numpy as np
@@ -277,7 +276,8 @@ def _require_first_is_record(
 
 
 def _width(table: Table) -> int:
-    return max(len(table.header), median_high(len(row.cells) for row in table.records))
+    lengths = sorted(len(row.cells) for row in table.records)
+    return max(len(table.header), lengths[len(lengths) // 2])
 
 
 def _chosen_columns(
