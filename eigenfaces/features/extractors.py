@@ -79,7 +79,8 @@ class _Pixels(Extractor):
     def contrasts(self, features: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
         """Neighbouring pixels are so alike that a quarter of them will do."""
         sample = pixel_features(features.T.reshape(-1, *shape)[:, ::2, ::2].astype(np.float32))
-        return super().contrasts(sample, shape) * (np.prod(shape) / len(sample))
+        sample -= sample.mean(axis=0)
+        return squared_lengths(sample) * (np.prod(shape) / len(sample))
 
     def population_space(self, shape: tuple[int, ...]) -> Subspace:
         return population_eigenfaces(shape)
