@@ -129,11 +129,6 @@ class Recipe(ABC):
     array_names: ClassVar[tuple[str, ...]] = ()  # that its projection may save
 
     @property
-    def shipped(self) -> bool:
-        """For `evaluate` and `compare`."""
-        return self.learns_from == "nothing"
-
-    @property
     def options(self) -> set[str]:
         """Which of `variance`, `n_components`, `discriminants` and `normalize` change a match."""
         return set(self.extractor.options)
