@@ -114,7 +114,6 @@ def find(
 
     NAME_OR_PHOTO is someone in the model, or a photo of anyone, which needs no model.
     """
-
     by_photo = has_image_suffix(wanted) or (os.path.isfile(wanted) and not model_path.exists())
     model = None if by_photo else eigenfaces.load(model_path)
     paths = options.images_in(photos)
@@ -166,7 +165,6 @@ def tag(
 
     They go to a sidecar, photo.jpg.xmp. No photo is changed, and no face that has a name.
     """
-
     model, paths = eigenfaces.load(model_path), options.images_in(photos)
     with console.progress_bar() as progress:
         tagged = eigenfaces.tag(paths, model=model, dry_run=dry_run, progress=progress, **settings)

@@ -1,6 +1,6 @@
 """Look after a gallery: the commands that show it and put it right."""
 
-from collections.abc import Callable
+from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,6 @@ import click
 import eigenfaces
 from eigenfaces.cli import console, options
 from eigenfaces.cli.summary import describe
-from eigenfaces.runtime.progress import Progress
 from eigenfaces.runtime.wording import count
 
 if TYPE_CHECKING:
@@ -85,15 +84,10 @@ def enroll(
 @click.option("--photo", metavar="ID", help="Remove only this photo. `photos` lists the ids.")
 @options.model
 @options.as_json
-def remove(name: str, photo: str | None, model_path: Path, as_json: bool) -> None:
+def remove(name: str, photo: str | None, **others: Any) -> None:
     """Take a person or one photo out of a model, leaving no trace."""
     what = name if photo is None else f"photo {photo} of {name}"
-    _change(
-        model_path,
-        lambda model, progress: model.remove(name, photo=photo, progress=progress),
-        as_json,
-        f"Removed     {what}",
-    )
+    _change("remove", f"Removed     {what}", name=name, photo=photo, **others)
 
 
 @click.command()
@@ -101,28 +95,18 @@ def remove(name: str, photo: str | None, model_path: Path, as_json: bool) -> Non
 @click.argument("name")
 @options.model
 @options.as_json
-def move(photo: str, name: str, model_path: Path, as_json: bool) -> None:
+def move(photo: str, name: str, **others: Any) -> None:
     """File a photo under another name, new or existing."""
-    _change(
-        model_path,
-        lambda model, progress: model.move(photo, name, progress=progress),
-        as_json,
-        f"Moved       photo {photo} to {name}",
-    )
+    _change("move", f"Moved       photo {photo} to {name}", photo=photo, name=name, **others)
 
 
 @click.command()
 @click.argument("photo", metavar="ID")
 @options.model
 @options.as_json
-def confirm(photo: str, model_path: Path, as_json: bool) -> None:
+def confirm(photo: str, **others: Any) -> None:
     """Say that a doubted photo is who it is filed as."""
-    _change(
-        model_path,
-        lambda model, progress: model.confirm(photo, progress=progress),
-        as_json,
-        f"Confirmed   photo {photo}",
-    )
+    _change("confirm", f"Confirmed   photo {photo}", photo=photo, **others)
 
 
 @click.command()
@@ -131,48 +115,39 @@ def confirm(photo: str, model_path: Path, as_json: bool) -> None:
 @click.option("--merge", is_flag=True, help="Make one person of the two, if NEW is enrolled.")
 @options.model
 @options.as_json
-def rename(old: str, new: str, merge: bool, model_path: Path, as_json: bool) -> None:
+def rename(old: str, new: str, **others: Any) -> None:
     """Correct a name, or merge two people."""
-    _change(
-        model_path,
-        lambda model, progress: model.rename(old, new, merge=merge, progress=progress),
-        as_json,
-        f"Renamed     {old} to {new}",
-    )
+    _change("rename", f"Renamed     {old} to {new}", old=old, new=new, **others)
 
 
 @click.command()
 @options.model
 @options.retraining
 @options.as_json
-def refit(model_path: Path, as_json: bool, **settings: Any) -> None:
+def refit(**settings: Any) -> None:
     """Train again on the faces in the model, with other settings.
 
     It needs none of the photos, and keeps each setting that is not given.
     """
-    given = options.given(settings)
-    _change(model_path, lambda model, progress: model.refit(progress=progress, **given), as_json)
+    _change("refit", None, **options.given(settings))
 
 
 def _change(
-    path: Path,
-    change: Callable[["Recognizer", Progress], "Recognizer"],
-    as_json: bool,
-    headline: str | None = None,
+    method: str, headline: str | None, model_path: Path, as_json: bool, **arguments: Any
 ) -> None:
-    """Change a saved model, show it, and draw its figures again."""
+    """Change a saved model by a method of `Recognizer`, show it, and draw its figures again."""
     from eigenfaces.model.figure_folder import figure_formats
     from eigenfaces.plots.redraw import redraw_figures
 
-    formats = figure_formats(path)
+    formats = figure_formats(model_path)
     with console.progress_bar() as progress:
-        model = eigenfaces.update(path, lambda model: change(model, progress))
+        model = eigenfaces.update(model_path, methodcaller(method, progress=progress, **arguments))
     if headline and not as_json:
         console.say(headline)
         describe(model, list_people=False)
     else:
         _show(model, as_json)
-    if not redraw_figures(model, path, formats=formats):
+    if not redraw_figures(model, model_path, formats=formats):
         raise SystemExit(1)
 
 

@@ -170,6 +170,20 @@ pixel_data = _together(
 )
 
 
+probes = _together(
+    click.option(
+        "--probes",
+        type=PATH,
+        metavar="SOURCE",
+        help="Test on these other photos of the same people, in place of splitting --faces.",
+    ),
+    click.option("--probe-labels", metavar="FILE", help="As --labels, for the probes."),
+)
+seed = click.option(
+    "--seed", type=click.IntRange(min=0), metavar="N", help="Draws the splits.  [default: 0]"
+)
+
+
 class _Setting(NamedTuple):
     """An option of training. One that is not given is None, and is left to the library."""
 

@@ -78,13 +78,7 @@ def plot(
 @click.command()
 @options.source
 @options.pixel_data
-@click.option(
-    "--probes",
-    type=options.PATH,
-    metavar="SOURCE",
-    help="Other photos of the same people. Without them, --faces is cross-validated.",
-)
-@click.option("--probe-labels", metavar="FILE", help="As --labels, for the probes.")
+@options.probes
 @click.option(
     "--strangers", type=options.PATH, metavar="DIR", help="Photos of people who are not enrolled."
 )
@@ -106,9 +100,7 @@ def plot(
     metavar="N",
     help="Of cross-validation.  [default: 5; 10 for pairs]",
 )
-@click.option(
-    "--seed", type=click.IntRange(min=0), metavar="N", help="Shuffles the folds.  [default: 0]"
-)
+@options.seed
 @options.training
 @click.option("--report", type=options.PATH, metavar="FILE.html", help="Write a page of charts.")
 @click.option(
@@ -135,7 +127,6 @@ def evaluate(
     given = options.given(others)
     _check_usage(given)
     options.at_most_one(pairs=given.get("pairs"), confusion=confusion)
-    from eigenfaces import evaluation
     from eigenfaces.evaluation.records import CONFUSION, SCORES
 
     inputs = [source, *(value for value in given.values() if isinstance(value, Path | str))]
@@ -152,9 +143,9 @@ def evaluate(
     result: Evaluation | PairEvaluation
     with console.progress_bar() as progress:
         if pairs := given.pop("pairs", None):
-            result = evaluation.evaluate_pairs(pairs, source, progress=progress, **given)
+            result = eigenfaces.evaluate_pairs(pairs, source, progress=progress, **given)
         else:
-            result = evaluation.evaluate(source, progress=progress, **given)
+            result = eigenfaces.evaluate(source, progress=progress, **given)
     if as_json:
         console.print_json(result.to_dict())
     else:
@@ -214,16 +205,8 @@ def _print_evaluation(figures: dict[str, Any]) -> None:
 )
 @click.option("--first", is_flag=True, help="Instead, train on each person's first photos.")
 @click.option("--leave-one-out", is_flag=True, help="Instead, test each photo against all others.")
-@click.option(
-    "--probes",
-    type=options.PATH,
-    metavar="SOURCE",
-    help="Test these photos, and not the rest of --faces.",
-)
-@click.option("--probe-labels", metavar="FILE", help="As --labels, for the probes.")
-@click.option(
-    "--seed", type=click.IntRange(min=0), metavar="N", help="Draws the splits.  [default: 0]"
-)
+@options.probes
+@options.seed
 @options.comparing
 @click.option(
     "--figure",
@@ -253,14 +236,13 @@ def compare(
         raise click.UsageError(
             "--figure needs a list of --components, --discriminants or --per-person, such as 2,4,8"
         )
-    from eigenfaces import evaluation
 
     if figure:
         from eigenfaces.plots.files import FIGURE
 
         FIGURE.check(figure, replace=replace)
     with console.progress_bar() as progress:
-        result = evaluation.compare(source, progress=progress, **given)
+        result = eigenfaces.compare(source, progress=progress, **given)
     if as_json:
         console.print_json(result.to_dict())
     elif as_csv:
@@ -319,7 +301,6 @@ def embed(
     as_json: bool,
 ) -> None:
     """Save every face's weights, for work in other tools."""
-    from eigenfaces import NoFaceError, evaluation
     from eigenfaces.evaluation.embedding import EMBEDDING
 
     EMBEDDING.check(output, replace=replace, inputs=[model_path, *photos])
@@ -327,9 +308,11 @@ def embed(
         console.notice(f"there is no model at {model_path}, so the shipped face space is used")
         model = eigenfaces.empty_model()
     with console.progress_bar() as progress:
-        result = evaluation.embed(photos, model=model, detector=detector, progress=progress)
+        result = eigenfaces.embed(photos, model=model, detector=detector, progress=progress)
     if not result.paths:
-        raise NoFaceError("the photos gave no face, so nothing was written; check the paths")
+        raise eigenfaces.NoFaceError(
+            "the photos gave no face, so nothing was written; check the paths"
+        )
     result.save(output, replace=replace)
     if as_json:
         console.print_json(result.to_dict() | {"output": str(output)})
@@ -383,16 +366,11 @@ def embed(
 @options.as_json
 def pca(
     source: Path,
-    samples: str,
-    header: bool | None,
-    drop: tuple[str, ...],
-    standardize: bool,
-    variance: float | None,
-    n_components: int | None,
     output: Path | None,
     figures: Path | None,
     replace: bool,
     as_json: bool,
+    **settings: Any,
 ) -> None:
     """Find the principal components of any matrix.
 
@@ -402,18 +380,10 @@ def pca(
     from eigenfaces import matrix_pca
     from eigenfaces.io.matrices import split_choice
 
-    options.at_most_one(variance=variance, components=n_components)
+    settings = options.given(settings)
     if output:
         matrix_pca.COMPONENTS.check(output, replace=replace, inputs=[split_choice(source)[0]])
-    result = matrix_pca.pca(
-        source,
-        samples=samples,
-        header=header,
-        drop=drop,
-        standardize=standardize,
-        variance=variance,
-        n_components=n_components,
-    )
+    result = matrix_pca.pca(source, **settings)
     written = result.save_figures(figures, replace=replace) if figures else []
     if output:
         result.save(output, replace=replace)
@@ -424,7 +394,8 @@ def pca(
     shares, totals = result.explained, result.explained.cumsum()
     console.say(
         f"Kept {count(len(shares), 'component')}, with {totals[-1]:.1%} of the "
-        f"{'standardised ' * standardize}variance. Variances divide by n = {len(result.scores):,}."
+        f"{'standardised ' * settings['standardize']}variance. "
+        f"Variances divide by n = {len(result.scores):,}."
     )
     console.print_table(
         [">Component", ">Variance", ">Share", ">Cumulative"],
