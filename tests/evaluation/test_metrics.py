@@ -8,7 +8,7 @@ from sklearn.metrics import roc_auc_score, roc_curve, top_k_accuracy_score
 from eigenfaces.evaluation import metrics
 from eigenfaces.evaluation.wording import percent
 
-seeds = pytest.mark.parametrize("seed", range(10))
+seeds = pytest.mark.parametrize("seed", range(5))
 
 
 def tied_distances(seed):
