@@ -119,7 +119,7 @@ class Recognition(Method):
             found, _ = gallery.nearest(weights[:, [probe]], people)
             return [images[probe], *map(model.gallery_face, found[0])]
 
-        n_axes = model.projection.n_ranked
+        n_axes = model.n_ranked
         blocks = partial(_along_leading_axes, gallery, weights)
         return Answers(Distances(model.names, blocks, n_axes, model.threshold), verdicts, pictures)
 

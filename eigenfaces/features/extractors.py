@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -38,7 +37,6 @@ class Extractor:
     stamp: Callable[[], str]
     aligns: bool = False
     unit: int = 1
-    options: ClassVar[tuple[str, ...]] = ()  # those of `train` that change the features
 
     def normalising(self, how: str) -> "Extractor":
         """As `train`'s `normalize` would have it. Most features see to the light themselves."""
@@ -70,8 +68,6 @@ class Extractor:
 
 class _Pixels(Extractor):
     """The grey levels themselves."""
-
-    options = ("normalize",)
 
     def normalising(self, how: str) -> Extractor:
         return pixels(how)

@@ -125,9 +125,7 @@ def import_opencv(
         alignment=Alignment("none", shape, shape),
         names=tuple(names),
         space=space,
-        projection=GalleryProjection(
-            settings, space, space.components, space.eigenvalues, space.explained
-        ),
+        projection=GalleryProjection.onto(space, settings),
         gallery=NearestFace(stored.projections, people, EUCLIDEAN, space.eigenvalues),
         calibration=Calibration(stored.threshold, stored.threshold),
         n_fitted=len(people),

@@ -92,7 +92,8 @@ def _read_text(path: Path) -> str:
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise _damaged(path, "it cannot be unzipped") from error
     except OSError as error:
-        raise ModelError(f"cannot read {path}: {_cause(error)}; check the path") from error
+        cause = str(error.strerror or error).lower()
+        raise ModelError(f"cannot read {path}: {cause}; check the path") from error
     if b"\0" in content:
         raise _foreign(path)
     try:
@@ -280,7 +281,3 @@ def _foreign(path: Path) -> ModelError:
 
 def _damaged(path: Path, cause: str) -> ModelError:
     return ModelError(f"the OpenCV model {path} is damaged ({cause}); write or copy it again")
-
-
-def _cause(error: OSError) -> str:
-    return str(error.strerror or error).lower()

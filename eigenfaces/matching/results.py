@@ -1,7 +1,6 @@
 """What a model answers, and the one rule that turns a distance into a status."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -166,15 +165,6 @@ class EnrolledPhoto:
     doubt: str | None
     index: int
     looks_like: str | None = None
-
-    @classmethod
-    def of(
-        cls, id: str, name: str, path: Path, doubts: Mapping[int, Doubt], index: int
-    ) -> "EnrolledPhoto":
-        """With its doubt, if it is among the gallery's."""
-        if doubt := doubts.get(index):
-            return cls(id, name, path, doubt.sentence, index, doubt.looks_like)
-        return cls(id, name, path, None, index)
 
     def to_dict(self) -> dict[str, str | None]:
         """The entry as the command line prints it in JSON."""

@@ -45,9 +45,7 @@ class ModelFile:
 
     def __init__(self, archive: zipfile.ZipFile) -> None:
         self._archive = archive
-
-    def __contains__(self, name: str) -> bool:
-        return f"{name}.npy" in self._archive.namelist()
+        self.names = {name.removesuffix(".npy") for name in archive.namelist()}
 
     @property
     def version(self) -> int:
@@ -58,7 +56,7 @@ class ModelFile:
         """Who is in the file, whatever its format, in the order of the array `faces`."""
         names = self.read_json("description")["names"]
         labels = [names[person] for person in self.read("people", "i", (None,))]
-        if "paths" not in self:
+        if "paths" not in self.names:
             return [StoredPhoto(name, None) for name in labels]
         paths = self.read_json("paths")
         return [StoredPhoto(name, Path(path)) for name, path in zip(labels, paths, strict=True)]
@@ -127,7 +125,7 @@ def reading(path: Path) -> Iterator[ModelFile]:
             if claimed > _MOST_INFLATION * os.fstat(file.fileno()).st_size:
                 raise ValueError(f"it claims to hold {claimed:,} bytes")
             model_file = ModelFile(archive)
-            if _VERSION not in model_file:
+            if _VERSION not in model_file.names:
                 raise ModelError(foreign)
             _check_version(path, model_file.version)
             yield model_file

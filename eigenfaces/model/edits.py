@@ -2,27 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 from pathlib import Path
 from unicodedata import normalize
 
-from eigenfaces.model.container import ModelFile, StoredPhoto
+from eigenfaces.model.container import ModelFile
 
 
-def edited_faces(file: ModelFile, photos: Sequence[StoredPhoto]) -> list[bool]:
-    """Whether each face was enrolled, or had its name corrected, since training."""
-    if file.version > 2:
-        return file.read("edited", "b", (len(photos),)).tolist()
-    return _edited_by_paths([each.name for each in photos], [each.path for each in photos])
+def edited_faces(file: ModelFile) -> list[bool]:
+    """Whether each face was enrolled, or had its name corrected, since training.
 
-
-def _edited_by_paths(labels: Sequence[str], paths: Sequence[Path | None]) -> list[bool]:
-    """As `edited_faces`, for formats that did not record it.
-
+    Formats before 3 did not record it, but the paths show it.
     Training gives paths that go on from one source with the person's name or, for pixel data, with
     a number. Any other path counts as edited, which errs on the side of keeping it.
     """
-    sources = [_sources(name, path) for name, path in zip(labels, paths, strict=True)]
+    photos = file.photos()
+    if file.version > 2 and "faces" in file.names:
+        return file.read("edited", "b", (len(photos),)).tolist()
+    sources = [_sources(name, path) for name, path in photos]
     commonest = {source for source, _ in Counter(s for own in sources for s in own).most_common(1)}
     return [commonest.isdisjoint(own) for own in sources]
 

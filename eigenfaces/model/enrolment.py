@@ -69,7 +69,8 @@ def _not_yet_in(enrolled: Faces, new: Faces) -> Faces:
 
 def _taken_for(model: TrainedModel, new: Faces) -> str | None:
     """Whom a newcomer's photos are taken for, if anyone, with a notice."""
-    votes = Counter(match.name for match in match_faces(model, new.aligned()) if match.name)
+    matches = match_faces(model, new.aligned(), top=1)
+    votes = Counter(match.name for match in matches if match.name)
     if not votes:
         return None
     ((other, count),) = votes.most_common(1)

@@ -116,7 +116,8 @@ def read_model(path: str | os.PathLike[str], kind: type[_Model]) -> _Model | Sta
         weights = file.read("weights", "f", (None, len(people)))
         variances = file.read("variances", "f", (len(weights),))
         explained = file.read("explained", "f", (None,)) if file.version > 2 else space.explained
-        arrays = {name: file.read(name, "f") for name in recipe.array_names if name in file}
+        own = (name for name in file.names if name.startswith(("axes", "feature_")))
+        arrays = {name: file.read(name, "f") for name in own}
         arrays |= {"variances": variances, "explained": explained}
         omitted, doubts = tuple(described.get("omitted", ())), described.get("doubts", {})
         if not len(weights) or not {*omitted, *map(int, doubts)} <= set(range(len(people))):
@@ -169,7 +170,7 @@ class _FacesOnDisk:
         return replace(
             faces,
             confirmed=frozenset(compress(faces.ids, confirmed)),
-            edited=frozenset(compress(faces.ids, edited_faces(file, file.photos()))),
+            edited=frozenset(compress(faces.ids, edited_faces(file))),
         )
 
 

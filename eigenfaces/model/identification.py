@@ -31,13 +31,17 @@ _SURELY_A_FACE = 1e-3  # a stranger rate: what is this like a sound face needs n
 def match_faces(
     model: TrainedModel,
     faces: Sequence[AlignedFace],
-    top: int = 1,
+    *,
+    top: int = 3,
     threshold: float | None = None,
     far: float | None = None,
     person: str | None = None,
     weights: np.ndarray | None = None,
 ) -> list[Match]:
-    """Project the faces, rank the people, and decide. `Recognizer.match` has the options."""
+    """Identify faces that `aligner()` cut: project them, rank the people, and decide.
+
+    The options are those of `Recognizer.recognize`. `weights` spares weighing the faces.
+    """
     whole_number(top, "top", 1)
     check_limit(model, threshold, far)
     gallery, impostors = model.gallery, model.calibration.impostors
@@ -79,10 +83,11 @@ def verify_faces(
     model: TrainedModel,
     firsts: Sequence[AlignedFace],
     seconds: Sequence[AlignedFace],
-    threshold: float | None,
-    far: float | None,
+    *,
+    threshold: float | None = None,
+    far: float | None = None,
 ) -> list[Verification]:
-    """Compare corresponding faces with each other."""
+    """As `Recognizer.verify`, for corresponding faces that `aligner()` cut."""
     check_limit(model, threshold, far)
     pairs, impostors = list(zip(firsts, seconds, strict=True)), model.calibration.pair_impostors
     if threshold is None and impostors is None:

@@ -27,11 +27,10 @@ class OverwriteGuard:
         try:
             with reading(path) as file:
                 file.check_all()
-                photos = file.photos()
-                self._edited = edited_faces(file, photos)
-                self.photos = [each._replace(path=_anchored(each.path, path)) for each in photos]
+                self._edited = edited_faces(file)
+                self.photos = [StoredPhoto(name, _anchored(at, path)) for name, at in file.photos()]
                 self._pixels = [None] * len(self.photos)
-                if "faces" in file:
+                if "faces" in file.names:
                     shape = len(self.photos), None, None
                     self._pixels = list(map(fingerprint, file.read("faces", "u", shape)))
         except ModelError as error:

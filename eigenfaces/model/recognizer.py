@@ -2,13 +2,12 @@
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import InputError, notify
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.faces.scan import main_face_of, scan_one
@@ -22,7 +21,6 @@ from eigenfaces.model.probes import as_aligned
 from eigenfaces.model.remarks import remark_on
 from eigenfaces.model.trained import TrainedModel
 from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS
-from eigenfaces.recipes.projection import Projection
 from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread
@@ -34,6 +32,9 @@ class Recognizer(TrainedModel):
     Make one with `eigenfaces.train` or `eigenfaces.load`. Threads may share it, and it can be
     pickled. `TrainedModel` describes its parts.
     """
+
+    match = match_faces
+    verify_aligned = verify_faces
 
     @classmethod
     def fit(
@@ -49,11 +50,10 @@ class Recognizer(TrainedModel):
         if settings.follows_gallery and len(faces):
             settings = replace(settings, recipe=FOR_PHOTOS if faces.from_photos else FOR_CROPS)
 
-        def known(projection: Projection) -> dict[str, np.ndarray]:
-            if not earlier or earlier.projection != projection:
-                return {}
-            return dict(zip(earlier.faces.ids, earlier.gallery.weights.T, strict=True))
-
+        known = {}
+        if earlier:
+            weights = dict(zip(earlier.faces.ids, earlier.gallery.weights.T, strict=True))
+            known[earlier.projection] = weights
         model = cls(**fit_parts(faces.with_ids(), settings, progress, known))
         remark_on(model, earlier)
         return model
@@ -117,21 +117,7 @@ class Recognizer(TrainedModel):
         top, threshold, far
             As for `recognize`.
         """
-        faces = as_aligned(matrix, self.shape)
-        return self.match(faces, top=top, threshold=threshold, far=far)
-
-    def match(
-        self,
-        faces: Sequence[AlignedFace],
-        *,
-        top: int = 3,
-        threshold: float | None = None,
-        far: float | None = None,
-        person: str | None = None,
-        weights: np.ndarray | None = None,
-    ) -> list[Match]:
-        """Identify faces that `aligner()` cut from a picture. `weights` spares weighing them."""
-        return match_faces(self, faces, top, threshold, far, person, weights)
+        return self.match(as_aligned(matrix, self.shape), top=top, threshold=threshold, far=far)
 
     def verify(
         self,
@@ -154,17 +140,6 @@ class Recognizer(TrainedModel):
         one = main_face_of(first, aligner, "the first photo", or_whole=lenient)
         other = main_face_of(second, aligner, "the second photo", or_whole=lenient)
         return self.verify_aligned([one], [other], threshold=threshold, far=far)[0]
-
-    def verify_aligned(
-        self,
-        firsts: Sequence[AlignedFace],
-        seconds: Sequence[AlignedFace],
-        *,
-        threshold: float | None = None,
-        far: float | None = None,
-    ) -> list[Verification]:
-        """As `verify`, for corresponding faces that `aligner()` cut."""
-        return verify_faces(self, firsts, seconds, threshold, far)
 
     def explain(self, match: Match) -> Explanation:
         """Rebuild a matched face from the eigenfaces, and fetch the faces nearest to it."""
@@ -228,11 +203,13 @@ class Recognizer(TrainedModel):
         """The enrolled photos of one person, or of everyone, with their ids and any doubts."""
         faces, people = self.faces, self.gallery.people
         only = None if name is None else self.person(name)
-        return [
-            EnrolledPhoto.of(faces.ids[at], faces.labels[at], faces.paths[at], self.doubts, at)
-            for at in people.argsort(kind="stable").tolist()
-            if only in (None, people[at])
-        ]
+        photos = []
+        for at in people.argsort(kind="stable").tolist():
+            if only in (None, people[at]):
+                doubt, other = astuple(self.doubts[at]) if at in self.doubts else (None, None)
+                entry = faces.ids[at], faces.labels[at], faces.paths[at]
+                photos.append(EnrolledPhoto(*entry, doubt, at, other))
+        return photos
 
     def remove(
         self, name: str, *, photo: str | Collection[str] | None = None, progress: Progress = silent

@@ -3,9 +3,9 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from eigenfaces.errors import InputError, ModelError, collecting_notices, notify
 from eigenfaces.faces.loading import Source, load_faces, read_source
@@ -19,11 +19,9 @@ from eigenfaces.model.holdout import score_held_out
 from eigenfaces.model.overwrite_guard import OverwriteGuard
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.model.remarks import require_people
+from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.wording import some_of
-
-if TYPE_CHECKING:
-    from eigenfaces.io.pixel_data import Labels
 
 
 def update(path: str | os.PathLike[str], change: Callable[[Recognizer], Recognizer]) -> Recognizer:
@@ -84,13 +82,8 @@ def train_into(
     *,
     holdout: int = 0,
     replace: bool = False,
-    shape: tuple[int, int] | None = None,
-    detector: str = "auto",
-    labels: "Labels | None" = None,
-    pixel_order: str | None = None,
-    from_tags: bool = False,
     progress: Progress = silent,
-    **settings: Any,
+    **options: Any,
 ) -> Training:
     """Train on a folder, a list or a file of pixels, and save the model in place of any at `path`.
 
@@ -100,7 +93,7 @@ def train_into(
         Leave out each person's last so many photos, and test on them. Everyone keeps at least one.
     replace : bool
         Go ahead although something would be lost.
-    shape, detector, labels, pixel_order, from_tags, **settings
+    **options
         As for `train`.
 
     Raises
@@ -110,19 +103,16 @@ def train_into(
         since training, or a person whose photos are gone. Also if it cannot be read.
     """
     path = Path(path)
-    layout: dict[str, Any] = {"shape": shape, "labels": labels, "pixel_order": pixel_order}
+    settings = {
+        each.name: options.pop(each.name) for each in fields(Settings) if each.name in options
+    }
+    labels, from_tags = options.get("labels"), options.get("from_tags", False)
     labels_file = labels if isinstance(labels, str | os.PathLike) else source
     check_replaceable(path, replace=replace, inputs=[source, labels_file])
     if not replace and (guard := OverwriteGuard(path)).photos:
-        guard.check_listing(_listing(source, from_tags, layout))
-    loaded = load_faces(
-        source,
-        detector=detector,
-        from_tags=from_tags,
-        main_faces=holdout > 0,  # or held-out photos would help to choose among faces
-        progress=progress,
-        **layout,
-    )
+        guard.check_listing(_listing(source, **options))
+    # Without `main_faces`, held-out photos would help to choose among faces.
+    loaded = load_faces(source, main_faces=holdout > 0, progress=progress, **options)
     faces, held = loaded.hold_out(holdout) if holdout else (loaded, loaded.select([]))
     with locked(path):  # or someone could be enrolled between the check and the save
         if not replace:
@@ -130,11 +120,13 @@ def train_into(
         model = train(faces, progress=progress, **settings)
         require_people(model, source)
         _save_afresh(path, model)
-    scores = score_held_out(held, model, detector) if len(held) else None
+    scores = score_held_out(held, model, options.get("detector", "auto")) if len(held) else None
     return Training(model, faces.skipped, scores)
 
 
-def _listing(source: Source, from_tags: bool, layout: dict[str, Any]) -> list[tuple[str, Path]]:
+def _listing(
+    source: Source, from_tags: bool = False, detector: str = "auto", **layout: Any
+) -> list[tuple[str, Path]]:
     with collecting_notices():  # loading gives them again
         if from_tags:
             from eigenfaces.faces.tagged_photos import tagged_photos

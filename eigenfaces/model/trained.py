@@ -73,9 +73,14 @@ class TrainedModel:
         return self.projection.explained(self.space)
 
     @property
+    def n_ranked(self) -> int:
+        """How many axes were fitted to the gallery, so that the first few stand for them all."""
+        return 0 if self.recipe.learns_from == "nothing" else len(self.gallery.weights)
+
+    @property
     def matches_eigenfaces(self) -> bool:
         """Whether the gallery's weights are those of `space`, as in the textbook method."""
-        return self.projection.is_onto(self.space)
+        return self.n_ranked > 0 and self.projection.linear.axes is self.space.components
 
     @property
     def imitates_crops(self) -> bool:
@@ -157,7 +162,7 @@ class TrainedModel:
             "doubts": len(self.doubts),
             "has_faces": self.has_faces,
             "discriminants": min(len(self.gallery.weights), max(len(self.names) - 1, 0))
-            if "discriminants" in self.recipe.options
+            if self.recipe.learns_from == "names"
             else None,
             "normalize": self.settings.normalize,
         }

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Literal
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from eigenfaces.errors import notify
 from eigenfaces.matching.scores import Probes
 from eigenfaces.matching.search import precision_for
 from eigenfaces.recipes.projection import Projection
-from eigenfaces.recipes.recipe import LearnsFrom, Recipe, Settings
+from eigenfaces.recipes.recipe import Recipe, Settings
 from eigenfaces.recipes.training_set import TrainingSet
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.subspace.gram import lift
@@ -38,6 +38,17 @@ class GalleryProjection(Projection):
         if self.axes.shape != (len(self.space.mean), len(self.variances)):
             raise ValueError(f"axes of shape {self.axes.shape} do not fit the gallery")
 
+    @classmethod
+    def onto(cls, space: Subspace, settings: Settings) -> "GalleryProjection":
+        """Onto the components themselves, less those that are skipped. One always stays."""
+        skip, unit = min(settings.skip_components, space.n_components - 1), settings.extractor.unit
+        if skip < settings.skip_components:
+            notify(
+                f"there are too few eigenfaces to skip {settings.skip_components}; skipping {skip}"
+            )
+        axes = space.components if (skip, unit) == (0, 1) else space.components[:, skip:] / unit
+        return cls(settings, space, axes, space.eigenvalues[skip:] / unit**2, space.explained)
+
     @property
     def linear(self) -> LinearMap:
         return LinearMap(self.space.mean, self.axes)
@@ -52,7 +63,7 @@ class GalleryProjection(Projection):
         features = extractor.describe(images)
         if weights is None:
             weights = self.linear.apply(features, precision_for(self.settings.metric))
-        rebuilt = weights if self.is_onto(space) else space.project(features)
+        rebuilt = weights if self.axes is space.components else space.project(features)
         lengths = squared_lengths(features - space.mean.astype(np.float32)[:, np.newaxis])
         residuals = np.maximum(lengths - squared_lengths(rebuilt), 0)
         contrasts = extractor.contrasts(features, images.shape[1:])
@@ -62,43 +73,40 @@ class GalleryProjection(Projection):
     def axis_variances(self) -> np.ndarray:
         return self.variances
 
-    @property
-    def n_ranked(self) -> int:
-        return len(self.variances)
-
-    def is_onto(self, space: Subspace) -> bool:
-        return self.axes is space.components
-
     def explained(self, eigenfaces: Subspace) -> np.ndarray:
         return self.shares
 
     def arrays(self, eigenfaces: Subspace) -> dict[str, np.ndarray]:
-        arrays = {} if self.is_onto(self.space) else {"axes": self.axes}
+        arrays = {} if self.axes is self.space.components else {"axes": self.axes}
         if self.space is not eigenfaces:
             arrays |= {f"feature_{name}": np.asarray(getattr(self.space, name)) for name in _SPACE}
         return arrays
 
 
+@dataclass(frozen=True, kw_only=True)
 class GalleryPCA(Recipe):
-    """Matches along the principal components of the gallery's features."""
+    """Matches along the principal components of the gallery's features, or along discriminants.
 
-    learns_from: ClassVar[LearnsFrom] = "faces"
-    array_names = "axes", *(f"feature_{name}" for name in _SPACE)
+    `discriminants` takes the gallery's PCA weights (k, n), its people (n,) and how many were asked
+    for. It gives the directions that are matched in, as columns over the leading components.
+    """
+
+    discriminants: Callable[[np.ndarray, np.ndarray, int | None], np.ndarray] | None = None
 
     @property
-    def options(self) -> set[str]:
-        return super().options | {"variance", "n_components"}
+    def learns_from(self) -> Literal["faces", "names"]:
+        return "names" if self.discriminants else "faces"
 
     def fit(self, faces: TrainingSet, settings: Settings) -> GalleryProjection:
         space = faces.pca(settings.extractor, settings.variance, settings.n_components)
-        skip, unit = min(settings.skip_components, space.n_components - 1), settings.extractor.unit
-        if skip < settings.skip_components:
-            notify(
-                f"there are too few eigenfaces to skip {settings.skip_components}; skipping {skip}"
-            )
-        axes = space.components if (skip, unit) == (0, 1) else space.components[:, skip:] / unit
-        variances = space.eigenvalues[skip:] / unit**2
-        return GalleryProjection(settings, space, axes, variances, space.explained)
+        basis = faces.basis(settings.extractor)
+        if not (self.discriminants and basis.varies):
+            return GalleryProjection.onto(space, settings)
+        squares, vectors = basis.decompose(np.ones(len(faces.people), bool))
+        duals, count = self._duals(squares, vectors, faces.people, settings)
+        axes = lift(basis.matrix, space.mean, duals.astype(space.components.dtype))
+        variances, shares = (duals.T @ basis.gram).var(axis=1), squares[:count] / basis.gram.trace()
+        return GalleryProjection(settings, space, axes, variances, shares)
 
     def fit_fold(
         self, faces: TrainingSet, chosen: np.ndarray, settings: Settings
@@ -108,7 +116,7 @@ class GalleryPCA(Recipe):
         if not len(squares):
             return Probes(np.zeros((1, len(chosen))), lengths, contrasts), np.ones(1)
         duals, _ = self._duals(squares, vectors, faces.people[chosen], settings)
-        weights = _centred(duals, settings).T @ products
+        weights = duals.T @ products
         variances = weights[:, chosen].var(axis=1)
         kept = slice(_n_kept(squares, settings))
         rebuilt = np.square(vectors[:, kept].T @ products).T @ (1 / squares[kept])
@@ -130,58 +138,20 @@ class GalleryPCA(Recipe):
         self, squares: np.ndarray, vectors: np.ndarray, people: np.ndarray, settings: Settings
     ) -> tuple[np.ndarray, int]:
         """How much of each face each axis holds, and how many components they start from."""
-        used = _used(_n_kept(squares, settings), settings)
-        return vectors[:, used] / np.sqrt(squares[used]), used.stop
-
-
-@dataclass(frozen=True, kw_only=True)
-class GalleryLDA(GalleryPCA):
-    """Matches along discriminants among those components.
-
-    `discriminants` takes the gallery's PCA weights (k, n), its people (n,) and the settings. It
-    gives the directions that are matched in, as columns over the leading ones of those components.
-    """
-
-    discriminants: Callable[[np.ndarray, np.ndarray, Settings], np.ndarray]
-    learns_from = "names"
-
-    @property
-    def options(self) -> set[str]:
-        return super().options | {"discriminants"}
-
-    def fit(self, faces: TrainingSet, settings: Settings) -> GalleryProjection:
-        if not (basis := faces.basis(settings.extractor)).varies:
-            return super().fit(faces, settings)
-        space = faces.pca(settings.extractor, settings.variance, settings.n_components)
-        squares, vectors = basis.decompose(np.ones(len(faces.people), bool))
-        duals, count = self._duals(squares, vectors, faces.people, settings)
-        duals = _centred(duals, settings)
-        axes = lift(basis.matrix, space.mean, duals.astype(space.components.dtype))
-        variances, shares = (duals.T @ basis.gram).var(axis=1), squares[:count] / basis.gram.trace()
-        return GalleryProjection(settings, space, axes, variances, shares)
-
-    def _duals(
-        self, squares: np.ndarray, vectors: np.ndarray, people: np.ndarray, settings: Settings
-    ) -> tuple[np.ndarray, int]:
         # Weak components can still tell people apart, so LDA is offered all unless it is told.
-        limited = settings.variance or settings.n_components
-        used = _used(_n_kept(squares, settings) if limited else len(squares), settings)
-        lengths, vectors = np.sqrt(squares[used]), vectors[:, used]
-        axes = self.discriminants((vectors * lengths).T, people, settings)
-        return (vectors / lengths)[:, : len(axes)] @ axes, used.start + len(axes)
+        takes_all = self.discriminants and not (settings.variance or settings.n_components)
+        count = len(squares) if takes_all else _n_kept(squares, settings)
+        skip = min(settings.skip_components, count - 1)
+        lengths, vectors = np.sqrt(squares[skip:count]), vectors[:, skip:count]
+        duals = vectors / lengths
+        if self.discriminants:
+            axes = self.discriminants((vectors * lengths).T, people, settings.discriminants)
+            duals, count = duals[:, : len(axes)] @ axes, skip + len(axes)
+        # Columns that sum to zero cancel any rounding of the mean.
+        return (duals - duals.mean(axis=0)) / settings.extractor.unit, count
 
 
 def _n_kept(squares: np.ndarray, settings: Settings) -> int:
     if settings.n_components:
         return min(settings.n_components, len(squares))
     return count_components(squares, float(squares.sum()), variance=settings.variance)
-
-
-def _used(count: int, settings: Settings) -> slice:
-    """The first `count` components, less those that are skipped. One always stays."""
-    return slice(min(settings.skip_components, count - 1), count)
-
-
-def _centred(duals: np.ndarray, settings: Settings) -> np.ndarray:
-    """Columns that sum to zero cancel any rounding of the mean."""
-    return (duals - duals.mean(axis=0)) / settings.extractor.unit

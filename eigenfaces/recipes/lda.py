@@ -7,20 +7,19 @@ import numpy as np
 
 from eigenfaces.matching.calibration import Prior
 from eigenfaces.matching.gallery import NearestFace
-from eigenfaces.recipes.gallery_pca import GalleryLDA
-from eigenfaces.recipes.recipe import Settings
+from eigenfaces.recipes.gallery_pca import GalleryPCA
 from eigenfaces.subspace.fisher import fit_lda
 
 
-def discriminants(weights: np.ndarray, people: np.ndarray, settings: Settings) -> np.ndarray:
+def discriminants(weights: np.ndarray, people: np.ndarray, count: int | None) -> np.ndarray:
     """Where there is nothing to discriminate by, as in a small fold, the eigenfaces stay."""
     n_people = len(np.unique(people))
     if n_people in (1, len(people)):
         return np.eye(len(weights))
-    return fit_lda(weights[: len(people) - n_people], people)[:, : settings.discriminants]
+    return fit_lda(weights[: len(people) - n_people], people)[:, :count]
 
 
-RECIPE = GalleryLDA(
+RECIPE = GalleryPCA(
     matcher=NearestFace,
     prior=Prior(0.148, 0.207, 3.29, 116),
     pair_prior=Prior(6.92, 1.07, 2.44, 60),

@@ -34,15 +34,6 @@ class Projection(ABC):
         """The variance along each axis."""
         return np.ones(self.linear.size)
 
-    @property
-    def n_ranked(self) -> int:
-        """How many axes come in order of importance, so that the first few stand for them all."""
-        return 0
-
-    def is_onto(self, space: Subspace) -> bool:
-        """Whether the axes are just the components of this space."""
-        return False
-
     def explained(self, eigenfaces: Subspace) -> np.ndarray:
         """The share of the variance in each principal component that the model reports."""
         return eigenfaces.explained

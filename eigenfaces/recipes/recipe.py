@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from importlib import import_module
 from numbers import Real
-from typing import Any, ClassVar, Literal
+from typing import Any, Literal
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from eigenfaces.runtime.checks import whole_number
 from eigenfaces.subspace.checks import check_request
 from eigenfaces.subspace.space import Subspace
 
-LearnsFrom = Literal["nothing", "faces", "names"]  # what a fit takes from the gallery
+_NO_FACES = TrainingSet(np.empty((0, 0, 0), np.uint8), np.empty(0, int))
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,12 @@ class Settings:
                 raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}")
         check_far(self.far)
         check_request(self.variance, self.n_components)
-        options = recipe_named(self.recipe).options
-        most = self.n_components - 1 if self.n_components and "n_components" in options else None
+        learns_from = recipe_named(self.recipe).learns_from
+        most = self.n_components - 1 if self.n_components and learns_from != "nothing" else None
         whole_number(self.skip_components, "skip_components", 0, most)
         if self.discriminants is not None:
             whole_number(self.discriminants, "discriminants", 1)
-            if "discriminants" not in options:
+            if learns_from != "names":
                 raise InputError(
                     "only a recipe with LDA has discriminants; name one, or leave them out",
                     command="--recipe lda",
@@ -76,7 +76,10 @@ class Settings:
     @property
     def idle_options(self) -> list[str]:
         """The options that are set, but change only the eigenfaces shown, and no match."""
-        idle = {"variance", "n_components", "normalize"} - recipe_named(self.recipe).options
+        recipe = recipe_named(self.recipe)
+        idle = ["n_components", "variance"] if recipe.learns_from == "nothing" else []
+        if self.extractor == recipe.extractor:
+            idle.append("normalize")
         return sorted(each for each in idle if getattr(self, each) != getattr(Settings, each))
 
     def check_people(self, people: np.ndarray) -> None:
@@ -107,6 +110,8 @@ class Settings:
 class Recipe(ABC):
     """A method of recognition: aligned face -> features -> weights -> match.
 
+    One that learns nothing from the gallery needs only `fit`. Any other overrides every method.
+
     Attributes
     ----------
     matcher : subclass of Gallery
@@ -125,29 +130,28 @@ class Recipe(ABC):
     extractor: Extractor = PIXELS
     needs_scatter: bool = False
     verified: slice = field(default_factory=lambda: slice(None))
-    learns_from: ClassVar[LearnsFrom]
-    array_names: ClassVar[tuple[str, ...]] = ()  # that its projection may save
 
     @property
-    def options(self) -> set[str]:
-        """Which of `variance`, `n_components`, `discriminants` and `normalize` change a match."""
-        return set(self.extractor.options)
+    def learns_from(self) -> Literal["nothing", "faces", "names"]:
+        """What `fit` takes from the gallery."""
+        return "nothing"
 
     @abstractmethod
     def fit(self, faces: TrainingSet, settings: Settings) -> Projection:
         """The projection for these faces."""
 
-    @abstractmethod
     def fit_fold(
         self, faces: TrainingSet, chosen: np.ndarray, settings: Settings
     ) -> tuple[Probes, np.ndarray]:
         """All the faces as a fit to those in a mask sees them, and the variance along each axis."""
+        projection = self.fit(_NO_FACES, settings)
+        return Probes.of(faces.weights(projection)), projection.axis_variances()
 
-    @abstractmethod
     def restore(
         self, arrays: Mapping[str, np.ndarray], eigenfaces: Subspace, settings: Settings
     ) -> Projection:
         """The projection of a saved model."""
+        return self.fit(_NO_FACES, settings)
 
 
 def recipe_named(name: str) -> Recipe:

@@ -7,8 +7,9 @@ import numpy as np
 from eigenfaces.features.face_space import DESCRIPTORS, N_IDENTITY, FaceSpace, face_space
 from eigenfaces.matching.calibration import Prior
 from eigenfaces.matching.gallery import NearestMean
-from eigenfaces.recipes.pretrained import Pretrained
 from eigenfaces.recipes.projection import Projection
+from eigenfaces.recipes.recipe import Recipe, Settings
+from eigenfaces.recipes.training_set import TrainingSet
 from eigenfaces.runtime.progress import Progress, silent
 
 
@@ -26,11 +27,15 @@ class ShippedSpace(Projection):
         return DESCRIPTORS.project(images, self.linear, progress=progress)
 
 
-RECIPE = Pretrained(
+class _Robust(Recipe):
+    def fit(self, faces: TrainingSet, settings: Settings) -> Projection:
+        return ShippedSpace(settings.skip_components)
+
+
+RECIPE = _Robust(
     matcher=NearestMean,
     prior=Prior(0.0436, 0.0281, 17.7, shared=0.469, widening=0.361, caution=0.145),
     pair_prior=Prior(0.196, 0.0652, 17.7),
     extractor=DESCRIPTORS,
-    projection=ShippedSpace,
     verified=slice(N_IDENTITY),  # the texture part also sees a shared camera and room
 )

@@ -1,6 +1,6 @@
 """The one path from aligned, named faces to a model: fit, cross-validate, audit, calibrate."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
@@ -29,11 +29,11 @@ def fit_parts(
     faces: Faces,
     settings: Settings,
     progress: Progress,
-    known: Callable[[Projection], Mapping[str, np.ndarray]],
+    known: Mapping[Projection, Mapping[str, np.ndarray]],
 ) -> dict[str, Any]:
     """The fields of a `TrainedModel` of faces that have ids.
 
-    `known` gives the weights that are at hand for a projection, by id. It only spares work.
+    `known` holds the weights that are at hand for a projection, by id. It only spares work.
     """
     recipe, index = recipe_named(settings.recipe), SampleIndex.of(faces)
     sample, shown = index.balanced(MOST_FITTED), pixels(settings.normalize)
@@ -45,7 +45,7 @@ def fit_parts(
             partial(fill_their_frames, faces.images),
         )
         projection = recipe.fit(training, settings)
-        weights = _reusing(known(projection), faces, partial(projection.weigh, progress=progress))
+        weights = _weigh(faces, projection, known.get(projection, {}), progress)
         training.weighed[projection] = weights[:, sample]
 
     # The classifier cannot judge tiny faces, or a kind of picture that it mostly fails.
@@ -77,11 +77,10 @@ def fit_parts(
     }
 
 
-def _reusing(
-    known: Mapping[str, np.ndarray], faces: Faces, weigh: Callable[[np.ndarray], np.ndarray]
+def _weigh(
+    faces: Faces, projection: Projection, known: Mapping[str, np.ndarray], progress: Progress
 ) -> np.ndarray:
-    if not known:
-        return weigh(faces.images)
-    new = iter(weigh(faces.images[[each not in known for each in faces.ids]]).T)
-    columns = [known[each] if each in known else next(new) for each in faces.ids]
-    return np.array(columns).T if columns else weigh(faces.images)
+    if known.keys().isdisjoint(faces.ids):
+        return projection.weigh(faces.images, progress)
+    new = iter(projection.weigh(faces.images[[x not in known for x in faces.ids]], progress).T)
+    return np.array([known[each] if each in known else next(new) for each in faces.ids]).T

@@ -77,7 +77,7 @@ def _map(model: Recognizer) -> tuple[np.ndarray, str]:
     if model.matches_eigenfaces:
         return weights[:2], "eigenfaces"
     # No feature of a texture leads the others, and two people's discriminant is only a line.
-    if model.projection.n_ranked < 2:
+    if model.n_ranked < 2:
         leading = space.truncate(min(2, space.n_components))
         return leading.project(model.faces.matrix), "eigenfaces"
     return weights[:2], "matching"
