@@ -197,3 +197,10 @@ def test_the_library_trains_into_a_file_as_the_command_does(cli, path):
         eigenfaces.train_into("m.npz", "people")
     eigenfaces.train_into("m.npz", "others", replace=True)
     assert eigenfaces.load("m.npz").names == ("Di", "Ed")
+
+
+def test_an_imported_model_gives_way_only_to_photos_of_its_people(cli, path, refused):
+    assert cli("export", "m.yml").code == cli("import", "m.yml", "--replace").code == 0
+    assert cli(*TRAIN, "people").code == 0
+    assert cli("import", "m.yml", "--replace").code == 0
+    assert "no longer on disk (Ada" in refused("others")
