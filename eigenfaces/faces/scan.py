@@ -11,10 +11,11 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from eigenfaces.detection.aligner import PICTURE_SIDE, AlignedFace, Aligner, Alignment
-from eigenfaces.errors import ImageError, NoFaceError
+from eigenfaces.errors import ImageError, NoFaceError, Notice, notify_all
 from eigenfaces.faces.matrix import Skipped, notify_skipped
 from eigenfaces.faces.photos import Scanned, as_photo
 from eigenfaces.io.collections import Photo
+from eigenfaces.io.formats import watch_command
 from eigenfaces.io.images import ImageSource, Picture, read_image
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import streamed
@@ -53,9 +54,12 @@ def scan(
         The options of `Aligner.faces`.
     """
     weigh, thorough = weigh or index is not None, searching.get("thorough", False)
+    animated: set[Path] = set()
 
     def search(photo: Photo) -> Scanned:
         picture = read_picture(photo)
+        if picture.animated:
+            animated.add(photo.path)
         faces = aligner.faces(picture, **searching)
         tried = None if faces else aligner.tried(picture, thorough=thorough)
         return Scanned(photo, _weighed(faces) if weigh else faces, picture.shape, tried)
@@ -90,6 +94,7 @@ def scan(
                 skipped.append(scanned.as_skipped())
             yield scanned
             progress(task, done, len(photos))
+    _point_out_frames(sorted(animated))
     notify_skipped(skipped)
 
 
@@ -126,6 +131,15 @@ def read_picture(photo: Photo) -> Picture:
     source = photo.path if photo.image is None else photo.image
     caption = None if isinstance(source, str | os.PathLike) else str(photo.path)
     return read_image(source, max_side=PICTURE_SIDE, caption=caption)
+
+
+def _point_out_frames(paths: list[Path]) -> None:
+    cure = "save the one you want as a photo, or watch a GIF as a video"
+    notices = [
+        Notice(f"only the first frame or page of {x} was read; {cure}", x, watch_command(x))
+        for x in paths
+    ]
+    notify_all(notices, f"files were read only to their first frame or page; {cure}")
 
 
 def _weighed(faces: list[AlignedFace]) -> list[AlignedFace]:

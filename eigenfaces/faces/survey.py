@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from itertools import chain, islice
 
 import numpy as np
@@ -10,7 +11,7 @@ from eigenfaces.detection.aligner import Aligner, Alignment, check_shape
 from eigenfaces.detection.crops import are_crops
 from eigenfaces.detection.detectors import get_detector
 from eigenfaces.detection.template import PHOTO_SHAPE
-from eigenfaces.errors import ImageError, collecting_notices, notify
+from eigenfaces.errors import ImageError, notify
 from eigenfaces.faces.scan import read_picture
 from eigenfaces.io.collections import Photo
 from eigenfaces.io.images import Picture
@@ -31,12 +32,8 @@ def aligner_for(photos: Sequence[Photo], shape: tuple[int, int] | None, detector
 def _shuffled(photos: Sequence[Photo]) -> Iterator[Picture]:
     """The readable pictures, in a fixed random order."""
     for index in np.random.default_rng(0).permutation(len(photos)).tolist():
-        try:
-            with collecting_notices():  # each is read, and reported, again
-                picture = read_picture(photos[index])
-        except ImageError:
-            continue
-        yield picture
+        with suppress(ImageError):  # the scan reports it
+            yield read_picture(photos[index])
 
 
 def _choose_alignment(

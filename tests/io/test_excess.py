@@ -8,7 +8,7 @@ from helpers import orl_face
 from PIL import Image, PngImagePlugin
 
 from eigenfaces.errors import ImageError
-from eigenfaces.io.images import read_image
+from eigenfaces.io.images import read_image, read_stored
 
 FACE = orl_face(1, 1)
 
@@ -19,12 +19,16 @@ def pad(path):
 
 
 @pytest.mark.parametrize("notes", ["iTXt", "zTXt", "iCCP"])
-def test_a_png_with_long_notes_is_read(notes, tmp_path):
-    history, info = "history " * 300_000, PngImagePlugin.PngInfo()
-    (info.add_itxt if notes == "iTXt" else info.add_text)("XML:com.adobe.xmp", history, zip=True)
-    options = {"icc_profile": history.encode()} if notes == "iCCP" else {"pnginfo": info}
-    Image.fromarray(FACE).save(tmp_path / "face.png", **options)
-    np.testing.assert_array_equal(read_image(tmp_path / "face.png").grey, FACE)
+def test_a_png_with_long_notes_is_read_and_keeps_its_xmp(notes, tmp_path):
+    history, info, path = "history " * 300_000, PngImagePlugin.PngInfo(), tmp_path / "face.png"
+    xmp = history if notes == "iTXt" else "short"
+    info.add_itxt("XML:com.adobe.xmp", xmp, zip=notes != "iCCP")
+    if notes == "zTXt":
+        info.add_text("Comment", history, zip=True)
+    profile = history.encode() if notes == "iCCP" else None
+    Image.fromarray(FACE).save(path, pnginfo=info, icc_profile=profile)
+    np.testing.assert_array_equal(read_image(path).grey, FACE)
+    assert read_stored(path).packets == [xmp.encode()]
 
 
 @pytest.mark.parametrize("suffix", ["pgm", "png", "jpg", "bmp", "gif", "tiff"])

@@ -15,7 +15,8 @@ import pytest
 from helpers import orl_face
 from PIL import Image, ImageFile, JpegImagePlugin, PngImagePlugin
 
-from eigenfaces.errors import ImageError, collecting_notices
+from eigenfaces import load_faces
+from eigenfaces.errors import ImageError, Notice
 from eigenfaces.io.images import read_colour, read_image, read_stored
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -212,13 +213,17 @@ def test_an_orientation_in_xmp_alone_is_ignored_as_browsers_do(format_name):
 
 
 @pytest.mark.parametrize("format_name", ["GIF", "PNG", "WebP", "TIFF"])
-def test_one_frame_of_several_is_read_with_one_notice(format_name):
+def test_the_first_frame_of_several_is_read_with_one_notice_for_many(format_name, tmp_path):
     more = {"save_all": True, "append_images": [Image.new("L", (92, 112))], "lossless": True}
-    with collecting_notices() as notices:
-        picture = read_image(saved(FACE, format_name, **more), max_side=50, caption="upload")
-        np.testing.assert_array_equal(picture.sharper(999).grey, FACE)
-    (notice,) = map(str, notices)
-    assert notice.startswith("only the first frame or page of upload was read")
+    for number in range(12):
+        (tmp_path / f"ada_{number}").write_bytes(saved(FACE, format_name, **more))
+    np.testing.assert_array_equal(
+        read_image(tmp_path / "ada_0", max_side=50).sharper(999).grey, FACE
+    )
+    with pytest.warns(Notice, match="12 files were read only to their first frame") as notices:
+        load_faces(tmp_path, detector="none")
+    (notice,) = notices
+    assert "ada_0 was read" in str(notice.message.parts[0])
 
 
 def test_the_callers_image_and_array_are_left_alone():
@@ -235,6 +240,7 @@ def test_the_callers_image_and_array_are_left_alone():
     array = FACE.copy()
     assert not np.shares_memory(read_image(array).grey, array)
     assert array.flags.writeable
+    assert not read_image(array).grey.flags.writeable
 
 
 @pytest.mark.parametrize("format_name", ["JPEG", "PNG", "PPM", None])

@@ -2,8 +2,10 @@
 
 import io
 import re
+import zlib
 
 from PIL import JpegImagePlugin
+from PIL.PngImagePlugin import MAX_TEXT_MEMORY, putchunk
 
 _END = b"\xff\xd9"
 # Between scans lie only tables and restart markers. Any other marker is past the picture.
@@ -11,6 +13,8 @@ _PAST_SCANS = re.compile(rb"\xff(?![\x00\xc4\xd0-\xd7\xda\xdb\xdd])")
 _SCAN = re.compile(rb"\xff\xda\0.(.)", re.DOTALL)
 # A decoder that lost its place waits for a restart marker, so noise follows each of the eight.
 _NOISE = b"".join(bytes([*range(1, 65), 0xFF, marker]) for marker in range(0xD0, 0xD8))
+_PACKED_NOTE = re.compile(rb"zTXt|iCCP|iTXt([^\0]*)\0\x01\0[^\0]*\0[^\0]*\0")
+_XMP_KEY = b"XML:com.adobe.xmp"
 
 
 def mended(content: bytes) -> bytes | None:
@@ -18,7 +22,7 @@ def mended(content: bytes) -> bytes | None:
     if content.startswith(b"\xff\xd8"):
         return _with_end_marker(content)
     if content.startswith(b"\x89PNG"):
-        return _without_notes(content)
+        return _with_notes_unpacked(content)
     return None
 
 
@@ -49,12 +53,19 @@ def _finished_coefficients(scans: bytes) -> int:
     return total
 
 
-def _without_notes(png: bytes) -> bytes:
-    """An editor's history may pass Pillow's limit for one note, which is process-wide."""
-    kept, at = [png[:8]], 8
-    while at < len(png) and kept[-1][4:8] != b"IEND":
+def _with_notes_unpacked(png: bytes) -> bytes:
+    """An editor's history may pass Pillow's limit for a compressed note, which is process-wide.
+
+    Of such notes only the XMP matters, and it is stored plain.
+    """
+    kept, at, kind = io.BytesIO(), 8, b""
+    kept.write(png[:at])
+    while at < len(png) and kind != b"IEND":
         chunk = png[at : at + 12 + int.from_bytes(png[at : at + 4])]
-        if chunk[4:8] not in (b"iTXt", b"zTXt", b"iCCP"):
-            kept.append(chunk)
-        at += len(chunk)
-    return b"".join(kept)
+        at, kind = at + len(chunk), chunk[4:8]
+        if not (note := _PACKED_NOTE.match(chunk, 4)):
+            kept.write(chunk)
+        elif note[1] == _XMP_KEY:
+            xmp = zlib.decompressobj().decompress(chunk[note.end() :], MAX_TEXT_MEMORY + 1)
+            putchunk(kept, kind, _XMP_KEY, bytes(5), xmp)
+    return kept.getvalue()

@@ -1,8 +1,14 @@
 """A photo as it lies in its file, before its EXIF orientation turns it upright."""
 
-from typing import NamedTuple
+import re
+from typing import Any, BinaryIO, NamedTuple
 
 from eigenfaces.io.boxes import Box
+from eigenfaces.io.images.decoding import ORIENTATION, exif_orientation
+
+# The EXIF orientation that HEIC's quarter turns make: unmirrored, and mirrored on either axis.
+_HEIC_ORIENTATIONS = ((1, 4, 2), (8, 5, 7), (3, 2, 4), (6, 7, 5))
+_EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 
 
 class StoredImage(NamedTuple):
@@ -31,6 +37,40 @@ class StoredImage(NamedTuple):
     def _transposed(self, box: Box) -> Box:
         x, y, width, height = box
         return (y, x, height, width) if self.orientation in (5, 6, 7, 8) else box
+
+
+def as_stored(image: Any) -> StoredImage:
+    """How a file's image is stored, and its XMP. Only a PNG is decoded, as both may come last."""
+    if image.format == "PNG":
+        image.load()
+    if image.format == "HEIF":
+        orientation = _heic_orientation(image.fp)
+    elif image.format == "TIFF":
+        orientation = image.tag_v2.get(ORIENTATION, 0)
+    else:
+        orientation = exif_orientation(image)
+    # The decoders of these two turn the picture themselves, and give its upright size.
+    is_turned = image.format in ("HEIF", "TIFF") and orientation in range(5, 9)
+    packets = [each for each in (image.info.get("xmp"), _extended_xmp(image)) if each]
+    return StoredImage(image.size[::-1] if is_turned else image.size, orientation, packets)
+
+
+def _heic_orientation(file: BinaryIO) -> int:
+    """The decoder obeys the boxes `irot` and `imir`, whatever the EXIF says."""
+    file.seek(0)
+    content = file.read()
+    turn, mirror = (
+        re.search(rb"\0\0\0\x09%b([\0-\3])" % box, content) for box in (b"irot", b"imir")
+    )
+    return _HEIC_ORIENTATIONS[turn[1][0] if turn else 0][1 + mirror[1][0] % 2 if mirror else 0]
+
+
+def _extended_xmp(image: Any) -> bytes:
+    """What did not fit a JPEG's first 64 kB of XMP, unless it is only a depth map or the like."""
+    parts = [data for _, data in getattr(image, "applist", []) if data.startswith(_EXTENDED_XMP)]
+    header = len(_EXTENDED_XMP) + 40  # then a digest, the whole length and this part's offset
+    packet = b"".join(part[header:] for part in sorted(parts))
+    return packet if re.search(rb":Region|:subject", packet) else b""
 
 
 def _scaled(box: Box, across: float, down: float) -> Box:
