@@ -12,7 +12,8 @@ from numpy.typing import ArrayLike
 from eigenfaces.detection.aligner import AlignedFace, Alignment, check_shape
 from eigenfaces.errors import InputError, Notice, notify_all
 from eigenfaces.features.extractors import pixel_features
-from eigenfaces.io.arrays import to_grey, to_uint8
+from eigenfaces.io.arrays import to_uint8
+from eigenfaces.io.images import read_image
 from eigenfaces.io.labels import as_names
 from eigenfaces.io.names import natural_key
 from eigenfaces.runtime.checks import whole_number
@@ -103,7 +104,7 @@ class Faces:
             raise InputError("the images have no labels; give one for each")
         pixels, names = to_uint8(images), as_names(labels)
         if pixels.ndim == 4 and len(pixels):
-            pixels = np.array([to_grey(image) for image in pixels])
+            pixels = np.array([read_image(image).grey for image in pixels])
         if pixels.ndim != 3 or len(pixels) != len(names):
             raise InputError(
                 f"expected {len(names)} grey images, one for each name, in an array of shape "

@@ -49,7 +49,6 @@ def tagged_photos(
             f"no photo in {printable(source)} has a face tag with a name; name some faces in your "
             "photo software, and have it write its metadata to the files"
         )
-    names = sorted({photo.name for photo in photos}, key=natural_key)
-    report_near_names(names)
-    ranks = {name: rank for rank, name in enumerate(names)}
-    return sorted(photos, key=lambda photo: ranks[photo.name]), skipped
+    photos.sort(key=lambda photo: natural_key(photo.name))
+    report_near_names(photo.name for photo in photos)
+    return photos, skipped

@@ -5,7 +5,7 @@ from PIL import Image
 
 import eigenfaces
 from eigenfaces.errors import ImageError, InputError
-from eigenfaces.io.arrays import to_grey, to_uint8
+from eigenfaces.io.arrays import to_uint8
 from eigenfaces.io.images import read_image
 
 LEVELS = np.arange(256, dtype=np.uint8).reshape(16, 16)
@@ -34,7 +34,7 @@ SCALES = {
 def test_every_scale_and_layout_gives_the_same_grey(scale, channels):
     array = SCALES[scale](LEVELS if channels is None else np.dstack([LEVELS] * channels))
     before = array.copy()
-    grey = to_grey(array)
+    grey = read_image(array).grey
     assert grey.dtype == np.uint8
     np.testing.assert_array_equal(grey, LEVELS)
     np.testing.assert_array_equal(array, before)
@@ -43,12 +43,12 @@ def test_every_scale_and_layout_gives_the_same_grey(scale, channels):
 
 def test_colour_becomes_the_grey_that_pillow_gives():
     colour = np.random.default_rng(0).integers(0, 256, (200, 200, 3), np.uint8)
-    np.testing.assert_array_equal(to_grey(colour), Image.fromarray(colour).convert("L"))
+    np.testing.assert_array_equal(read_image(colour).grey, Image.fromarray(colour).convert("L"))
 
 
 def test_alpha_does_not_decide_the_scale():
     rgba = np.dstack([LEVELS / 255] * 3 + [np.full(LEVELS.shape, 255.0)])
-    np.testing.assert_array_equal(to_grey(rgba), LEVELS)
+    np.testing.assert_array_equal(read_image(rgba).grey, LEVELS)
 
 
 def test_booleans_are_black_and_white():
@@ -80,7 +80,7 @@ def test_a_face_matrix_is_converted_and_an_8_bit_one_is_not_copied():
 )
 def test_a_refusal_gives_the_cause_dtype_and_shape(array, cause):
     with pytest.raises(ImageError, match=cause) as refusal:
-        to_grey(array)
+        read_image(array)
     assert f"dtype {array.dtype} and shape {array.shape}" in str(refusal.value)
 
 

@@ -1,5 +1,5 @@
 """Arrays: reading them from NumPy's and MATLAB's files, and taking their values as pixels."""
 
-from eigenfaces.io.arrays.pixels import to_grey, to_uint8
+from eigenfaces.io.arrays.pixels import to_uint8
 
-__all__ = ["to_grey", "to_uint8"]
+__all__ = ["to_uint8"]

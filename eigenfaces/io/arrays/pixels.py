@@ -1,15 +1,9 @@
 """The one rule for the scale of pixels, whether they come from memory or from a file."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from eigenfaces.errors import ImageError
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike, NDArray
 
 _SENSOR_DEPTHS = (8, 10, 12, 14, 16)  # scanners and cameras put these into 16 bits, and seldom say
 _MOST_CLIPPED = 0.05  # of all the light: enough for a reconstruction, while centred faces lose all
@@ -36,33 +30,17 @@ def to_uint8(array: ArrayLike) -> NDArray[np.uint8]:
     ImageError
         For any other type or range, NaN or infinity, giving the dtype and shape received.
     """
-    pixels = _as_array(array)
+    try:
+        pixels = np.asarray(array)
+    except (TypeError, ValueError) as error:
+        raise ImageError(
+            f"this {type(array).__name__} is not a rectangular array; pass a NumPy array of pixels"
+        ) from error
     return _rescale(pixels, received=pixels)
 
 
-def to_grey(array: ArrayLike) -> NDArray[np.uint8]:
-    """Turn an image into 8-bit grey. The result shares no memory with the caller's array.
-
-    Parameters
-    ----------
-    array : array of shape (height, width) or (height, width, channels)
-        Grey, grey and alpha, RGB or RGBA, with values as for `to_uint8`. Alpha is ignored.
-
-    Returns
-    -------
-    uint8 array of shape (height, width), 0..255
-    """
-    pixels = to_grey_or_rgb(array)
-    if pixels.ndim == 2:
-        return pixels.copy()
-    from PIL import Image
-
-    return np.array(Image.fromarray(pixels).convert("L"))
-
-
-def to_grey_or_rgb(array: ArrayLike) -> NDArray[np.uint8]:
-    """As `to_grey`, but colour stays (height, width, 3), and the result may be a view."""
-    pixels = _as_array(array)
+def to_grey_or_rgb(pixels: np.ndarray) -> NDArray[np.uint8]:
+    """As `to_uint8`, for one image: grey, grey and alpha, RGB or RGBA. Alpha is left out."""
     if pixels.ndim == 2:
         return _rescale(pixels, received=pixels)
     if pixels.ndim == 3 and 1 <= pixels.shape[2] <= 4:
@@ -71,15 +49,6 @@ def to_grey_or_rgb(array: ArrayLike) -> NDArray[np.uint8]:
     raise _refusal(
         pixels, "is not one image; pass (height, width), or (height, width, 3 or 4) for RGB or RGBA"
     )
-
-
-def _as_array(array: ArrayLike) -> np.ndarray:
-    try:
-        return np.asarray(array)
-    except (TypeError, ValueError) as error:
-        raise ImageError(
-            f"this {type(array).__name__} is not a rectangular array; pass a NumPy array of pixels"
-        ) from error
 
 
 def _rescale(pixels: np.ndarray, *, received: np.ndarray) -> NDArray[np.uint8]:

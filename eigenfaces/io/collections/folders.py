@@ -1,6 +1,7 @@
 """Walking a folder for image files, past junk and round loops of links."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from eigenfaces.io.names import natural_key, printable
 # Made by archivers, network drives and Windows. They can hold thumbnails of the real photos.
 _SYSTEM_FOLDERS = {"__macosx", "__pycache__", "@eadir", "#recycle", "@recycle", "$recycle.bin"}
 _SYSTEM_FOLDERS |= {"system volume information", "lost+found"}
+_VIDEO = "a video is not read as a photo; watch it instead"
 
 
 @dataclass(frozen=True)
@@ -39,13 +41,9 @@ def folder_tree(root: Path) -> Folder:
         raise InputError(
             f"{printable(root)} cannot be read ({error.strerror}); check its permissions"
         ) from error
-    report_left_out(walk.unsupported, "the format is not read; export as JPEG or PNG")
-    report_left_out(walk.unreadable, "cannot be opened; check links and permissions")
-    report_left_out(walk.empty, "the folder is empty")
-    report_left_out(walk.ours, "drawn by eigenfaces")
-    if walk.videos:
-        command = formats.watch_command(walk.videos[0])
-        report_left_out(walk.videos, "a video is not read as a photo; watch it instead", command)
+    for reason, paths in walk.left_out.items():
+        command = formats.watch_command(paths[0]) if reason == _VIDEO else None
+        report_left_out(paths, reason, command)
     return tree
 
 
@@ -60,23 +58,19 @@ class _Walk:
     def __init__(self, real_root: Path) -> None:
         self.real_root = real_root
         self.entered = [real_root]  # the real folders above the one being visited
-        self.unsupported: list[Path] = []
-        self.unreadable: list[Path] = []
-        self.empty: list[Path] = []
-        self.ours: list[Path] = []
-        self.videos: list[Path] = []
+        self.left_out: dict[str, list[Path]] = defaultdict(list)  # by reason
 
     def visit(self, path: Path) -> Folder:
         with os.scandir(path) as listing:
             entries = [entry for entry in listing if not _is_junk(entry.name)]
         if not entries and len(self.entered) == 2:
-            self.empty.append(path)
+            self.left_out["the folder is empty"].append(path)
         folder = Folder(path, [], [])
         for entry in sorted(entries, key=lambda entry: natural_key(entry.name)):
             try:
                 self._add(entry, folder)
             except OSError:
-                self.unreadable.append(path / entry.name)
+                self.left_out["cannot be opened; check links and permissions"].append(Path(entry))
         return folder
 
     def _add(self, entry: os.DirEntry[str], folder: Folder) -> None:
@@ -92,11 +86,11 @@ class _Walk:
                 if subfolder.images or subfolder.folders:
                     folder.folders.append(subfolder)
         elif formats.has_unsupported_suffix(entry.name):
-            self.unsupported.append(path)
+            self.left_out["the format is not read; export as JPEG or PNG"].append(path)
         elif _is_meant_as_image(entry):
-            (self.ours if is_ours(path) else folder.images).append(path)
+            (self.left_out["drawn by eigenfaces"] if is_ours(path) else folder.images).append(path)
         elif formats.has_video_suffix(entry.name):
-            self.videos.append(path)
+            self.left_out[_VIDEO].append(path)
 
     def _leads_back(self, real: Path) -> bool:
         """Whether a link leads up the tree, or to a folder that is visited by its own name."""

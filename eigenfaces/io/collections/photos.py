@@ -150,22 +150,13 @@ def _holds_several_people(folder: Folder) -> bool:
     return False
 
 
-def _refuse_parts(folder: Folder) -> None:
-    """A data set that is parted into train/ and val/, or by year, has its people one level down."""
-    parts = [each for each in folder.folders if _TRAINING_PART.fullmatch(each.path.name)]
-    if not parts and not any(each.images for each in folder.folders):
-        inner = Counter(sub.path.name for each in folder.folders for sub in each.folders)
-        shared = [name for name, number in inner.items() if number > 1 and not name[0].isdigit()]
-        parts = folder.folders if len(shared) > len(folder.folders) else []
-    if parts:
-        raise InputError(
-            f"the folders in {printable(folder.path)} look like parts of a data set, not people; "
-            f"name one part, such as {printable(parts[0].path)}, or say who is who in a CSV list"
-        )
-
-
 def _by_folder(folder: Folder) -> list[Photo]:
-    _refuse_parts(folder)
+    for part in folder.folders:
+        if _TRAINING_PART.fullmatch(part.path.name):
+            raise InputError(
+                f"the folders in {printable(folder.path)} are parts of a data set, not people; "
+                f"name one part, such as {printable(part.path)}, or say who is who in a CSV list"
+            )
     report_left_out(folder.images, "not in any person's folder")
     photos = []
     for person in folder.folders:
