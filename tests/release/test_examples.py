@@ -57,7 +57,7 @@ def settings_for(page):
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory, pick):
+def home(tmp_path_factory, orl, pick):
     folder = tmp_path_factory.mktemp("home")
 
     def photo(name, *placed):
@@ -87,6 +87,7 @@ def home(tmp_path_factory, pick):
     model = eigenfaces.train(copy_orl(folder / "faces", PEOPLE, range(1, 5)), recipe="robust")
     model.save(folder / MODEL)
     shutil.copytree(ORL, folder / "datasets/orl")
+    eigenfaces.train(orl).save(folder / "orl.npz")
     (folder / "bell.wav").touch()
     (folder / "yale-a").mkdir()
     for person in PEOPLE.values():
@@ -171,7 +172,7 @@ def run_with_cv2_face(code):
         if any(examples(page))
     ],
 )
-def test_the_examples_run(page, terminal, orl, tmp_path):
+def test_the_examples_run(page, terminal, tmp_path):
     for setting in settings_for(page):
         if not os.environ.get(setting):
             stop_for_lack_of_tool(f"{setting} is not set")
@@ -183,7 +184,7 @@ def test_the_examples_run(page, terminal, orl, tmp_path):
     if "--from-tags" in text:
         eigenfaces.tag("Pictures", model=eigenfaces.load(MODEL))
     if "s7" in text or "datasets/orl" in text:
-        eigenfaces.train(orl).save(MODEL)
+        os.replace("orl.npz", MODEL)
     names = {"eigenfaces": eigenfaces}
     for language, example in examples(page):
         if language == "sh":
