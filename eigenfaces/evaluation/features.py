@@ -12,14 +12,7 @@ from numpy.typing import ArrayLike
 from eigenfaces.errors import InputError, notify
 from eigenfaces.faces.matrix import Faces, Skipped, number_people
 from eigenfaces.io.labels import as_names
-from eigenfaces.io.matrices import (
-    ENDS,
-    Labels,
-    NamedMatrix,
-    chosen_end,
-    read_samples,
-    with_labels,
-)
+from eigenfaces.io.matrices import Labels, NamedMatrix, naming, read_samples, require_finite
 from eigenfaces.io.names import natural_key, printable
 from eigenfaces.io.pixel_data import holds_numbers
 from eigenfaces.runtime.wording import count, some_of
@@ -94,18 +87,11 @@ def read_features(
         raise InputError(f"the faces are a matrix of features, so give the {kind} as one too")
     is_file = isinstance(source, str | os.PathLike)
     where = os.fspath(source) if is_file else f"the {kind}"
-    if kind == "strangers":
-        labels = []
-    if is_file:
-        matrix = read_samples(source, labels)
-    else:
-        matrix = with_labels(NamedMatrix(np.asarray(source)), labels)
-    try:
-        rows, targets = _rows(matrix, like, chosen_end(labels), named=kind != "strangers")
+    named = kind != "strangers"
+    matrix = read_samples(source, labels if named else [])
+    with naming(where):
+        rows, targets = _rows(matrix, like, named)
         names = as_names(targets)
-    except InputError as error:
-        message = printable(f"{where}: {error}")
-        raise InputError(message, command=error.command, or_else=error.or_else) from None
     if is_file:
         headed = len(matrix.column_names) == rows.shape[1]
         used = f" ({some_of(matrix.column_names)})" if headed else ""
@@ -116,21 +102,17 @@ def read_features(
     return Features(columns, names, paths, np.array(targets))
 
 
-def _rows(
-    matrix: NamedMatrix, like: Features | None, end: str | None, named: bool
-) -> tuple[np.ndarray, list[Any]]:
+def _rows(matrix: NamedMatrix, like: Features | None, named: bool) -> tuple[np.ndarray, list[Any]]:
     """A row for each sample, and its label."""
-    values, lists = matrix.values, matrix.labels
+    values = matrix.values
     if values.ndim < 2 or not values.size or values.dtype.kind not in "biuf":
         raise InputError(
             f"expected real numbers of shape (n_samples, n_features), "
             f"not {values.dtype} of shape {values.shape}"
         )
-    if not np.isfinite(values).all():
-        raise InputError("there is NaN or infinity; replace them with numbers")
-    if end and not lists and values.shape[1] > 1:
-        at, features = ENDS[end]
-        values, lists = values[:, features], {end: values[:, at]}
+    require_finite(values)
+    if matrix.end and values.shape[1] > 1:
+        matrix, values = matrix.take_end(values)
     ways = [each.reshape(len(each), -1) for each in (values, np.moveaxis(values, -1, 0))]
     if like and not (ways := [each for each in ways if each.shape[1] == len(like.matrix)]):
         raise InputError(
@@ -139,7 +121,7 @@ def _rows(
         )
     if not named:
         return ways[0], [f"stranger {at + 1}" for at in range(len(ways[0]))]
-    lengths = [each.size for each in lists.values()]
+    lengths = [each.size for each in matrix.labels.values()]
     rows = next((each for each in ways if len(each) in lengths), ways[0])
-    fitting = {name: each.ravel() for name, each in lists.items() if each.size == len(rows)}
+    fitting = {n: each.ravel() for n, each in matrix.labels.items() if each.size == len(rows)}
     return rows, matrix.choose_labels(fitting, len(rows))[1]

@@ -14,7 +14,7 @@ from eigenfaces.io.tables.rows import Table, read_table
 
 _NUMBER = r"([0-9]{1,9})(?:\.0)?"  # pandas makes floats of a column with gaps
 _LFW_COUNTS = re.compile(rf"(?:{_NUMBER} )?{_NUMBER}")
-_LFW_PAIR = re.compile(rf"(\S+) {_NUMBER} (?:(\S+) )?{_NUMBER}")
+_LFW_PAIR = re.compile(rf"([^ ]+) {_NUMBER} (?:([^ ]+) )?{_NUMBER}")
 _LFW_FOLDS = 10
 _NUMBERED_PHOTO = re.compile(rf"(?:(.+)_)?{_NUMBER}")
 _SAME = re.compile(r"(is[ _]?)?(same|match|genuine)([ _]?person)?|label|target", re.IGNORECASE)
@@ -128,7 +128,7 @@ def _fold_size(table: Table, same: list[bool]) -> int:
 
 
 def _words(cells: list[str]) -> str:
-    return " ".join(" ".join(cells).split())
+    return " ".join(filter(None, cells))
 
 
 def _numbered_photos(folder: Path) -> dict[tuple[str, int], list[Path]]:

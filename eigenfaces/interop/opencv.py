@@ -13,7 +13,7 @@ from eigenfaces.errors import InputError, ModelError, notify
 from eigenfaces.faces.matrix import number_people
 from eigenfaces.features.extractors import pixel_features
 from eigenfaces.interop.opencv_file import OpenCVModel, read_opencv, write_opencv
-from eigenfaces.io.arrays.shapes import likely_shape, row_roughness
+from eigenfaces.interop.shapes import likely_shape, row_roughness
 from eigenfaces.io.names import clean_name, natural_key
 from eigenfaces.matching.calibration import Calibration
 from eigenfaces.matching.gallery import NearestFace

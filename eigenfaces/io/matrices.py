@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -21,7 +22,6 @@ from eigenfaces.runtime.wording import count, some_of
 Labels: TypeAlias = str | os.PathLike[str] | Sequence[object] | np.ndarray
 
 HEADINGS = "headings"  # a table's header, as the labels of its columns
-ENDS = {"first": (0, slice(1, None)), "last": (-1, slice(-1))}  # a sample's label, and its values
 
 _MOST_LABELS = 10**6
 
@@ -38,6 +38,7 @@ class NamedMatrix:
     row_names, column_names : empty if the file has none
     others : the file's other lists, which are labels only if they are asked for
     name : the matrix's variable, if it has one
+    end : "first" or "last", if the user gave that value of each sample as its label
     """
 
     values: np.ndarray
@@ -46,6 +47,12 @@ class NamedMatrix:
     column_names: Sequence[str] = ()
     others: Variables = field(default_factory=lambda: Variables({}))
     name: str = ""
+    end: str = ""
+
+    def take_end(self, rows: np.ndarray) -> tuple["NamedMatrix", np.ndarray]:
+        """Part each sample, a row, from the label at its `end`."""
+        at, rest = (0, rows[:, 1:]) if self.end == "first" else (-1, rows[:, :-1])
+        return replace(self, labels=self.labels | {self.end: rows[:, at]}), rest
 
     def choose_labels(self, fitting: dict[str, np.ndarray], n_faces: int) -> tuple[str, list[Any]]:
         """The name and the items of the one list that fits the faces."""
@@ -68,6 +75,16 @@ class NamedMatrix:
             )
         [(name, labels)] = fitting.items()
         return name, labels.tolist()
+
+
+@contextmanager
+def naming(source: object) -> Iterator[None]:
+    """Put the source's name before a refusal."""
+    try:
+        yield
+    except InputError as error:
+        error.args = (printable(f"{source}: {error}"),)
+        raise
 
 
 def split_choice(source: str | os.PathLike[str]) -> tuple[Path, str | None]:
@@ -100,7 +117,9 @@ def read_matrix(
             raise InputError(
                 f"{printable(path)} is no table, so it has no header or column to drop"
             )
-        return _from_variables(read_variables(path), choice, path)
+        variables = read_variables(path)
+        with naming(path):
+            return _from_variables(variables, choice, path)
     if choice is not None:
         raise InputError(printable(f"{path} is one table; leave out :{choice}"))
     values, headings, columns = read_numbers(
@@ -117,16 +136,16 @@ def read_matrix(
     return NamedMatrix(values, labels, row_names, headings, Variables(lists))
 
 
-def read_samples(
-    source: str | os.PathLike[str], labels: Labels | None, dtype: type = float
-) -> NamedMatrix:
-    """Read a matrix of people's samples, with the labels that were given or else its own."""
-    people = labels if isinstance(labels, str) else "" if labels is None else "the list"
-    return with_labels(read_matrix(source, people=people, dtype=dtype), labels)
+def read_samples(source: Any, labels: Labels | None, dtype: type = float) -> NamedMatrix:
+    """People's samples, from a file or an array.
 
-
-def with_labels(matrix: NamedMatrix, labels: Labels | None) -> NamedMatrix:
-    """Give a matrix `labels`: themselves, a list or an end of its own, or those in a file."""
+    `labels` are themselves, a list or an end of the matrix, or a file. By default they are its own.
+    """
+    if isinstance(source, str | os.PathLike):
+        people = labels if isinstance(labels, str) else "" if labels is None else "the list"
+        matrix = read_matrix(source, people=people, dtype=dtype)
+    else:
+        matrix = NamedMatrix(np.asarray(source))
     if labels is None:
         return matrix
     if not isinstance(labels, str | os.PathLike):
@@ -134,8 +153,8 @@ def with_labels(matrix: NamedMatrix, labels: Labels | None) -> NamedMatrix:
     name, lists = os.fspath(labels), matrix.others.arrays
     if own := _called(name, lists):
         return replace(matrix, labels={each: matrix.labels.get(each, lists[each]) for each in own})
-    if name in ENDS:  # which only the samples' axis can tell
-        return replace(matrix, labels={})
+    if name in ("first", "last"):  # which only the samples' axis can tell
+        return replace(matrix, labels={}, end=name)
     path, choice = split_choice(name)
     if not path.exists():
         problem = f"the labels {name} are neither a file nor a part of the source; {matrix.others}"
@@ -143,9 +162,14 @@ def with_labels(matrix: NamedMatrix, labels: Labels | None) -> NamedMatrix:
     return replace(matrix, labels=_read_labels(path, choice), others=Variables({}))
 
 
-def chosen_end(labels: Labels | None) -> str | None:
-    """Which end of each sample the user gave as its label, if either."""
-    return labels if isinstance(labels, str) and labels in ENDS else None
+def require_finite(values: np.ndarray) -> None:
+    """Refuse NaN or infinity, with its place."""
+    if not np.isfinite(values).all():
+        at = np.unravel_index(np.isfinite(values).argmin(), values.shape)
+        raise InputError(
+            f"{values[at]} in row {at[0] + 1}, column {at[1] + 1} (counting from 1) is a missing "
+            "value; replace NaN and infinity with numbers, or remove their rows or columns"
+        )
 
 
 def is_list(array: np.ndarray) -> bool:
@@ -165,7 +189,7 @@ def groups_samples(array: np.ndarray) -> bool:
 def _from_variables(variables: Variables, choice: str | None, path: Path) -> NamedMatrix:
     if "eigenfaces_format" in variables.arrays and not choice:
         raise InputError(
-            f"{printable(path)}: this is a model; refit it to train it again on its own faces",
+            "this is a model; refit it to train it again on its own faces",
             command=printable(f"eigenfaces refit --model {path}"),
         )
     matrices = [name for name, array in variables.arrays.items() if _is_matrix(array)]
@@ -175,14 +199,10 @@ def _from_variables(variables: Variables, choice: str | None, path: Path) -> Nam
         problem = "there are several matrices" if matrices and not name else problem
         largest = max(matrices, key=lambda each: variables.arrays[each].size, default=None)
         cure = f"; choose one, as in {path}:{largest}" if largest else ""
-        raise InputError(printable(f"{path}: {problem}; {variables}{cure}"))
+        raise InputError(f"{problem}; {variables}{cure}")
     values = variables.arrays[name]
-    if values.dtype != object and not np.isfinite(values).all():
-        at = np.unravel_index(np.isfinite(values).argmin(), values.shape)
-        raise InputError(
-            printable(f"{path}: {values[at]} in row {at[0] + 1}, column {at[1] + 1} of {name} ")
-            + "(counting from 1) is a missing value; fill it in, or remove its row or column"
-        )
+    if values.dtype != object:
+        require_finite(values)
     no_lists = matrices if values.ndim == 2 else [name]  # only a grid of faces has one of labels
     lists = {n: each for n, each in variables.arrays.items() if n not in no_lists and is_list(each)}
     # What could not be read may be the true labels, so no other list stands in for it unasked.
@@ -205,17 +225,13 @@ def _words(name: str) -> set[str]:
 
 
 def _axis_names(lists: dict[str, np.ndarray], shape: tuple[int, ...], axis: int) -> list[str]:
-    """The one list of text that fits an axis: as it is called row_names, say, or has no repeats."""
-    fitting = {
-        name: [each.decode(errors="replace") if isinstance(each, bytes) else each for each in texts]
-        for name, array in lists.items()
-        if array.dtype.kind in "SU" and array.squeeze().shape == (shape[axis],)
-        for texts in [array.ravel().tolist()]
-    }
-    called = [name for name in fitting if re.search(rf"(\b|_){('row', 'col')[axis]}", name.lower())]
-    distinct = [name for name in fitting if len(set(fitting[name])) == shape[axis]]
-    choices = [called] if shape[0] == shape[-1] else [called, distinct, list(fitting)]
-    return next((fitting[names[0]] for names in choices if len(names) == 1), [])
+    """The only list of text that fits an axis, or else the one called row_names or col_names."""
+    texts = {name: each.squeeze() for name, each in lists.items() if each.dtype.kind in "SU"}
+    names = [name for name in texts if texts[name].shape == (shape[axis],)]
+    if len(names) > 1 or shape[0] == shape[-1]:
+        names = [name for name in names if re.search(rf"(?i)(\b|_){('row', 'col')[axis]}", name)]
+    found = texts[names[0]].tolist() if len(names) == 1 else []
+    return [each.decode(errors="replace") if isinstance(each, bytes) else each for each in found]
 
 
 def _read_labels(path: Path, choice: str | None) -> dict[str, np.ndarray]:

@@ -12,18 +12,17 @@ import numpy as np
 
 from eigenfaces.errors import InputError, notify
 from eigenfaces.io.arrays import to_uint8
-from eigenfaces.io.arrays.layout import Layout, find_layout, require_unscrambled, unflatten
+from eigenfaces.io.arrays.layout import Layout, find_layout, require_upright, unflatten
 from eigenfaces.io.collections.lists import lists_a_photo
 from eigenfaces.io.labels import as_names, heads_people, report_near_names
 from eigenfaces.io.matrices import (
-    ENDS,
     HEADINGS,
     Labels,
     NamedMatrix,
-    chosen_end,
     groups_samples,
     is_array_file,
     is_list,
+    naming,
     read_samples,
     split_choice,
 )
@@ -79,11 +78,11 @@ def read_pixel_data(
     path, _ = split_choice(source)
     from_matlab = path.suffix.lower() == ".mat"
     matrix = read_samples(source, labels if named else [], np.float32)
-    try:
+    with naming(path):
         if matrix.values.dtype == object:
             matrix = _join_stacks(matrix, may_number=labels is None)
         elif HEADINGS not in matrix.labels:
-            matrix = _by_headings(matrix, may_label=labels is None or bool(chosen_end(labels)))
+            matrix = _by_headings(matrix, may_label=labels is None or bool(matrix.end))
         counts = [each.size for each in matrix.labels.values()]
         in_rows = bool(matrix.row_names) and not matrix.name and HEADINGS not in matrix.labels
         layout = find_layout(matrix.values, counts, shape, from_matlab=from_matlab, in_rows=in_rows)
@@ -91,18 +90,22 @@ def read_pixel_data(
         faces, how = layout.faces, f"{layout.shape[1]}x{layout.shape[0]} {layout.place}"
         if faces.ndim == 2:
             if faces.shape[1] > math.prod(layout.shape):
-                matrix, faces = _take_end(matrix, faces, labels, named)
+                if not matrix.end:
+                    raise InputError(
+                        "each face has one value more than it has pixels; "
+                        "remove it, or say whether the label is the first or the last",
+                        command="--labels first" if named else None,
+                        or_else=["--labels last"] if named else (),
+                    )
+                matrix, faces = matrix.take_end(faces)
             order = pixel_order or ("columns" if from_matlab else "rows")
             if not pixel_order:
-                require_unscrambled(faces, layout.shape, order)
+                require_upright(faces, layout.shape, order)
             faces, how = unflatten(faces, layout.shape, order), f"{how}, flattened by {order}"
         images, names = to_uint8(faces), [""] * len(faces)
         if named:
             origin, names = _names(matrix, layout)
             how += f", labelled by {origin}"
-    except InputError as error:
-        message = printable(f"{path}: {error}")
-        raise InputError(message, command=error.command, or_else=error.or_else) from None
     part = f":{matrix.name}" if path.suffix.lower() in (".npz", ".mat") else ""
     notify(printable(f"read {path}{part} as {count(len(images), 'face')} of {how}"))
     report_near_names(names)
@@ -161,21 +164,3 @@ def _join_stacks(matrix: NamedMatrix, may_number: bool) -> NamedMatrix:
     if may_number and not matrix.others.unread and not lengths & {len(cells), len(people)}:
         spread = {"the number of each cell": people + 1}
     return replace(matrix, values=np.concatenate(moved, axis=-1), labels=lists | spread)
-
-
-def _take_end(
-    matrix: NamedMatrix, rows: np.ndarray, labels: Labels | None, named: bool
-) -> tuple[NamedMatrix, np.ndarray]:
-    """Part each face from its one value too many. A label is a whole number."""
-    whole = [name for name, (at, _) in ENDS.items() if is_list(rows[:, at])]
-    ends = [end] if (end := chosen_end(labels)) else whole
-    if len(ends) != 1:
-        problem = f"each face has one value more than its {rows.shape[1] - 1:,} pixels"
-        if not named or labels is not None:
-            raise InputError(f"{problem}; remove it")
-        problem += "; say whether the label is the first or the last"
-        raise InputError(problem, command="--labels first", or_else=["--labels last"])
-    at, pixels = ENDS[ends[0]]
-    if labels is None or end:
-        matrix = replace(matrix, labels=matrix.labels | {ends[0]: rows[:, at]})
-    return matrix, rows[:, pixels]

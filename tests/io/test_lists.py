@@ -75,6 +75,11 @@ def test_every_form_reads_as_the_clean_list(read, form):
     assert read(FORMS[form]) == [("b/1.pgm", "Zoë"), ("a/1.pgm", "007"), ("a/2.pgm", "007")]
 
 
+@pytest.mark.parametrize("separator", " ,\t")
+def test_a_no_break_space_is_part_of_a_name(read, separator):
+    assert read(f"a/1.pgm{separator}Ada\xa0King\n") == [("a/1.pgm", "Ada\xa0King")]
+
+
 def test_commas_in_names_do_not_hide_the_separator(read):
     assert read("a/1.pgm;Lee, Ann, Jr\n") == [("a/1.pgm", "Lee, Ann, Jr")]
 

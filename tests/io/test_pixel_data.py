@@ -20,6 +20,7 @@ PHOTOS = [(person, photo) for person in range(1, 26) for photo in (1, 2)]
 NUMBERS = np.array([person for person, _ in PHOTOS])
 AS_TEXT = [str(number) for number in NUMBERS]
 NAMES = [f"Zoë {number}" for number in NUMBERS]
+NO_BREAK = [name.replace(" ", "\N{NO-BREAK SPACE}") for name in NAMES]
 
 
 def shrunk(width, height):
@@ -76,9 +77,9 @@ def test_the_shape_and_the_labels_show_how_the_faces_lie(form, save):
     assert_reads(save, pixel_order="rows")
 
 
-def test_faces_that_are_not_square_need_a_size_and_the_error_suggests_it():
+def test_faces_that_are_not_square_need_a_size():
     np.save("f.npy", np.c_[NUMBERS, TALL.reshape(50, -1)])  # not 645 faces of 7 x 7 and a label
-    with pytest.raises(InputError, match="give their size, perhaps 23x28"):
+    with pytest.raises(InputError, match="give their size"):
         eigenfaces.load_faces("f.npy", labels="first")
     assert_reads("f.npy", TALL, shape=(28, 23), labels="first")
 
@@ -95,8 +96,13 @@ def test_the_format_gives_the_order_of_the_pixels_and_the_user_overrules():
     savemat("f.mat", {"X": by_columns(SQUARE), "y": NUMBERS})
     np.savez("f.npz", X=by_columns(SQUARE), y=NUMBERS)
     assert_reads("f.mat")
-    assert_reads("f.npz", SQUARE.swapaxes(1, 2))
-    assert_reads("f.npz", pixel_order="columns")
+    savemat("g.mat", {"X": ROWS, "y": NUMBERS})
+    for source, order in [("f.npz", "columns"), ("g.mat", "rows")]:
+        with pytest.raises(InputError, match="lie on their sides") as refusal:
+            eigenfaces.load_faces(source)
+        assert refusal.value.command == f"--pixel-order {order}"
+        assert_reads(source, pixel_order=order)
+    assert_reads("f.npz", SQUARE.swapaxes(1, 2), pixel_order="rows")
 
 
 def test_the_axis_of_a_square_matrix_is_not_guessed():
@@ -166,8 +172,6 @@ def test_several_matrices_are_named_and_each_finds_its_own_labels():
 PIXEL_HEADINGS = [f"pixel{at}" for at in range(576)]
 LABEL_FIRST, LABEL_LAST = np.c_[NUMBERS, ROWS], np.c_[ROWS, NUMBERS]
 TABLES = {
-    "0..1, label last": lines(np.c_[ROWS / 255, NUMBERS]),
-    "decimal commas": lines(np.c_[NUMBERS, ROWS / 255], ";").replace(".", ","),
     "header and title": "Faces\n\n" + lines([["label", *PIXEL_HEADINGS], *LABEL_FIRST]),
     "pandas": lines([["", *range(576), "target"], *np.c_[range(50), LABEL_LAST]]),
     "row numbers": lines([["id", "y", *PIXEL_HEADINGS], *np.c_[range(1, 51), LABEL_FIRST]]),
@@ -175,6 +179,8 @@ TABLES = {
     "columns in another order": lines(np.c_[["y", *PIXEL_HEADINGS], LABEL_FIRST.T].T[:, ::-1]),
 }
 BARE_TABLES = {
+    "0..1": (lines(np.c_[ROWS / 255, NUMBERS]), "last"),
+    "decimal commas": (lines(np.c_[NUMBERS, ROWS / 255], ";").replace(".", ","), "first"),
     "label first": (lines(LABEL_FIRST), "first"),
     "title": ("Faces,2024\n" + lines(LABEL_FIRST), "first"),
     "label last": (lines(LABEL_LAST), "last"),
@@ -263,6 +269,8 @@ def test_a_list_of_photos_with_many_numbers_is_still_a_list():
         (lines(zip(NAMES, strict=True)), NAMES),
         (lines([NAMES]), NAMES),
         (lines([NUMBERS], " "), AS_TEXT),
+        (lines([NO_BREAK], " "), NO_BREAK),
+        (lines(((f"{at}.pgm", who) for at, who in enumerate(NO_BREAK)), " "), NO_BREAK),
         ("Who they are\nName\n" + lines(zip(NAMES, strict=True)), NAMES),
         ("0\n" + lines(zip(NUMBERS * 1.0, strict=True)), None),
         ("sitter\n" + lines(zip(NUMBERS * 1.0, strict=True)), AS_TEXT),

@@ -1,18 +1,17 @@
 """How faces lie in a matrix: stacked, in rows or in columns. Its shape and its labels decide."""
 
 import math
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
 from eigenfaces.errors import InputError
-from eigenfaces.io.arrays.shapes import likely_shape, row_roughness
 
 _SMALLEST_SIDE = 4
 _MOST_ELONGATED = 3  # a face's longer side, over its shorter
-_SCRAMBLED = 1.5  # times as rough as the mean face is at its likeliest width
+_PLAINLY = 1.2  # times as lopsided, or as rough, as the mean face is in the other order
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,16 +67,24 @@ def find_layout(
         if each.shape and (counted or in_rows or each.faces.ndim > 2 or _is_wide(each.faces))
     ]
     if not fitting:
-        raise _size_error(matrix, layouts, shape)
-    fitting = _preferring(fitting, lambda each: len(each.faces) in counts)
-    fitting = _preferring(fitting, lambda each: not each.grid)
-    fitting = _preferring(fitting, lambda each: len(set(each.shape or ())) == 1)
-    if matrix.ndim == 2 and len(fitting) > 1:
+        wanted = f"are not {shape[1]}x{shape[0]}" if shape else "have no known size"
+        raise InputError(
+            f"the faces in shape {matrix.shape} {wanted}; "
+            "save them as (n_samples, height, width), or give their size",
+            command="--size WxH",
+        )
+
+    def merit(each: Layout) -> tuple[bool, bool, bool]:
+        """A label for each face counts most, then one axis of faces, then square faces."""
+        return len(each.faces) in counts, not each.grid, len(set(each.shape or ())) == 1
+
+    best, *others = sorted(fitting, key=merit, reverse=True)
+    if matrix.ndim == 2 and merit(best) in map(merit, others):
         raise InputError(
             f"the faces could be the rows or the columns of shape {matrix.shape}; "
             "save them as (n_samples, height, width)"
         )
-    return fitting[0]  # of stacks, that which is the format's custom
+    return best  # of stacks, that which is the format's custom
 
 
 def unflatten(rows: np.ndarray, shape: tuple[int, int], order: str) -> np.ndarray:
@@ -87,17 +94,30 @@ def unflatten(rows: np.ndarray, shape: tuple[int, int], order: str) -> np.ndarra
     return rows.reshape(-1, *shape[::-1]).swapaxes(1, 2)
 
 
-def require_unscrambled(rows: np.ndarray, shape: tuple[int, int], order: str) -> None:
-    """Ask for the order if the format's custom would scramble faces that are not square."""
+def require_upright(rows: np.ndarray, shape: tuple[int, int], order: str) -> None:
+    """Ask for the order if the format's custom would turn square faces, or scramble others."""
     mean, (height, width) = rows.mean(axis=0, dtype=float), shape
-    used, other = (width, height) if order == "rows" else (height, width)
-    if row_roughness(mean, used) > _SCRAMBLED * row_roughness(mean, other):
+    other = "columns" if order == "rows" else "rows"
+    fault = _lopsidedness if height == width else _roughness
+    usual, turned = (fault(unflatten(mean, shape, each)[0]) for each in (order, other))
+    if usual > _PLAINLY * turned:
         raise InputError(
-            f"flattened by {order}, faces of {width}x{height} are scrambled; give the order of "
-            "their pixels, or their size with the width first",
-            command=f"--pixel-order {'columns' if order == 'rows' else 'rows'}",
-            or_else=[f"--size {height}x{width}"],
+            f"flattened by {order}, faces of {width}x{height} seem "
+            f"{'to lie on their sides' if height == width else 'scrambled'}; "
+            "give the order of their pixels",
+            command=f"--pixel-order {other}",
+            or_else=[f"--pixel-order {order}" if height == width else f"--size {height}x{width}"],
         )
+
+
+def _lopsidedness(face: np.ndarray) -> float:
+    """How unlike its mirror image it is, by its level edges, which a light at one side spares."""
+    edges = np.diff(face, axis=0)
+    return float(np.abs(edges - np.fliplr(edges)).sum() / (np.abs(edges).sum() or 1))
+
+
+def _roughness(face: np.ndarray) -> float:
+    return sum(float(np.abs(np.diff(face, axis=axis)).mean()) for axis in (0, 1))
 
 
 def _layouts(
@@ -135,24 +155,3 @@ def _layout(faces: np.ndarray, place: str, shape: tuple[int, int] | None) -> Lay
 
 def _is_wide(faces: np.ndarray) -> bool:
     return len(faces) <= faces.shape[1]
-
-
-def _preferring(layouts: list[Layout], test: Callable[[Layout], bool]) -> list[Layout]:
-    return list(filter(test, layouts)) or layouts
-
-
-def _size_error(
-    matrix: np.ndarray, layouts: list[Layout], shape: tuple[int, int] | None
-) -> InputError:
-    size = "WxH"
-    if flat := [each.faces for each in layouts if each.faces.ndim == 2]:
-        mean = min(flat, key=len).mean(axis=0, dtype=float)
-        shapes = filter(None, (likely_shape(mean), likely_shape(mean[1:])))  # less a label
-        if likely := min(shapes, key=lambda each: row_roughness(mean, each[1]), default=None):
-            size = f"{min(likely)}x{max(likely)}"
-    wanted = f"are not {shape[1]}x{shape[0]}" if shape else "have no known size"
-    return InputError(
-        f"the faces in shape {matrix.shape} {wanted}; save them as (n_samples, height, width), "
-        f"or give their size{'' if size == 'WxH' else f', perhaps {size}'}",
-        command=f"--size {size}",
-    )

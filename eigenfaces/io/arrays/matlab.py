@@ -19,7 +19,6 @@ Reader: TypeAlias = Callable[[Claim], Any]
 
 _OCTAVE = (b"#", b"Octave-1", b"\x89HDF", b"\x1f\x8b")
 _MOST_CHANNELS = 4
-_SPARSEST, _SMALL = 10, 10**6  # values for each that is not zero, and in all
 _NODE_BYTES = 100  # what an empty cell costs
 _OBJECT = (
     "is a MATLAB object, such as a string or a table, which only MATLAB can read; "
@@ -62,8 +61,6 @@ def _read(file: IO[bytes], name: str, claim: Claim) -> Any:
 def _as_array(value: Any, claim: Claim) -> Any:
     """Make a plain array of what `loadmat` gives, or a function for each field of a struct."""
     if hasattr(value, "toarray"):
-        if math.prod(value.shape) > max(_SPARSEST * value.nnz, _SMALL):
-            raise InputError("is sparse, and nearly all zeros; to use it, save full(...) of it")
         claim(8 * math.prod(value.shape))
         return value.toarray()
     if type(value) is not np.ndarray:

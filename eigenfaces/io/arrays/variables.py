@@ -13,13 +13,13 @@ from eigenfaces.errors import InputError
 from eigenfaces.io.arrays import matlab
 from eigenfaces.io.arrays.npy import read_header
 from eigenfaces.io.names import printable
+from eigenfaces.runtime.wording import some_of
 
 ARRAY_SUFFIXES = (".npy", ".npz", ".mat")
 MAX_BYTES = 2 * 10**9
 
 _MOST_INFLATION = 200  # faces stored as doubles compress about tenfold
 _ALWAYS_CREDIBLE = 20 * 10**6  # bytes
-_MOST_LISTED = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,14 +36,10 @@ class Variables:
     unread: dict[str, str] = field(default_factory=dict)
 
     def __str__(self) -> str:
-        shown = [
-            f"{name} ({'x'.join(map(str, array.shape)) or 1})"
-            for name, array in self.arrays.items()
-        ]
-        parts = [", ".join(shown[:_MOST_LISTED]) + (" and more" if shown[_MOST_LISTED:] else "")]
-        parts = [f"the file holds {parts[0]}"] if shown else []
-        parts += [f"{name} {reason}" for name, reason in self.unread.items()][:3]
-        return "; ".join(parts) or "the file holds no arrays"
+        shapes = {name: "x".join(map(str, each.shape)) for name, each in self.arrays.items()}
+        held = some_of(f"{name} ({shape or 1})" for name, shape in shapes.items())
+        unread = [f"{name} {reason}" for name, reason in self.unread.items()]
+        return "; ".join([f"the file holds {held or 'no readable array'}", *unread[:3]])
 
 
 def read_variables(path: Path) -> Variables:

@@ -9,7 +9,7 @@ import re
 from array import array
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from itertools import chain, takewhile, zip_longest
+from itertools import chain, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -172,15 +172,21 @@ def _find_table(path: Path, rows: list[Row], header: bool | None, people: str | 
     typical = typical[len(typical) // 2 :]  # below any titles
     columns = enumerate(zip_longest(*typical, fillvalue=" "))
     numeric = [at for at, column in columns if 2 * column.count("n") > len(column)]
-    start, is_headed = len(rows), False
-    if numeric:
-        start, is_headed = _first_record(rows, kinds, numeric, header, people)
+    too_few = InputError(
+        f"{printable(path)} holds fewer than two rows of numbers; "
+        "give a table, or a .npy, .npz or .mat file"
+    )
+    if not numeric:
+        raise too_few
+    if header is not False and (start := _below_words(rows, kinds, numeric)):
+        is_headed = True
+    else:
+        start = _below_titles(rows, kinds, numeric)
+        is_headed = _heads_numbers(rows[start:], people) if header is None else header
+        start += is_headed
     table = table_from(path, rows, start, share_of_numbers)
     if len(table.records) < 2:
-        raise InputError(
-            f"{printable(path)} holds fewer than two rows of numbers; "
-            "give a table, or a .npy, .npz or .mat file"
-        )
+        raise too_few
     if not table.header or header is False or not (is_headed or table.titles[-1].is_comment):
         return replace(table, header=[])
     missing = numeric[-1] + 1 - table.records[0].first_column - len(table.header)
@@ -193,50 +199,30 @@ def _find_table(path: Path, rows: list[Row], header: bool | None, people: str | 
     return table
 
 
-def _first_record(
-    rows: list[Row], kinds: list[str], numeric: list[int], header: bool | None, people: str | None
-) -> tuple[int, bool]:
-    """Where the records start, and whether the row above is their header."""
-    if header is not False and (start := _below_words(rows, kinds, numeric)):
-        return start, True
-    if header:  # a title is narrower, or has no number
-        wide = (at for at, each in enumerate(kinds, 1) if "n" in each and _spans(each, numeric))
-        return next(wide, len(rows)), True
-
-    def is_title(at: int) -> bool:
-        """With a number in it, as in "Run,7", it must be narrow and unlike a record cut short."""
-        is_unlike = "w" in kinds[at][numeric[0] :] or not _is_joined(rows, at)
-        is_narrow = "w" in kinds[at] and 2 * len(kinds[at]) <= numeric[-1] + 1
-        return not kinds[at].strip("w ") or (is_narrow and is_unlike)
-
-    start = len(list(takewhile(is_title, range(len(rows) - 1))))
-    is_headed = header is None and _heads_numbers(rows[start:], people)
-    return start + is_headed, is_headed
-
-
-def _is_joined(rows: list[Row], at: int) -> bool:
-    """Whether the next row follows with no blank line between."""
-    return rows[at + 1].number == rows[at].number + 1
-
-
-def _spans(kinds: str, numeric: list[int]) -> bool:
-    """Whether a row could head the numbers. R leaves out a cell, but so may a title of one word."""
-    return len(kinds) >= max(numeric[-1], min(len(numeric), 2))
-
-
-def _below_words(rows: list[Row], kinds: list[str], numeric: list[int]) -> int | None:
-    """Where the records start, if words stand above the columns of numbers."""
+def _below_words(rows: list[Row], kinds: list[str], numeric: list[int]) -> int:
+    """Where the records start if words stand above the columns of numbers, and otherwise 0."""
     ranks = {}
     for at, each in enumerate(kinds[:-1]):
         over = [each[column] for column in numeric if column < len(each)]
         # A stray word amid numbers is a mistake in a record.
         has_words = "w" in over[:1] + over[-1:] or 2 * over.count("w") > len(over)
-        is_whole, is_joined = len(each) > numeric[-1], _is_joined(rows, at)
-        if has_words and (is_whole or (is_joined and _spans(each, numeric))):
+        is_whole, is_joined = len(each) > numeric[-1], rows[at + 1].number == rows[at].number + 1
+        is_one_short = len(each) == numeric[-1] >= min(len(numeric), 2)  # as R writes it
+        if has_words and (is_whole or (is_joined and is_one_short)):
             ranks[at + 1] = over.count("w"), is_joined  # a title is shorter, or stands apart
         elif is_whole:
             break
-    return max(ranks, key=ranks.__getitem__, default=None)
+    return max(ranks, key=ranks.__getitem__, default=0)
+
+
+def _below_titles(rows: list[Row], kinds: list[str], numeric: list[int]) -> int:
+    """A title is words. With a number, as in "Run,7", it must be unlike a record cut short."""
+    for at, each in enumerate(kinds[:-1]):
+        is_narrow = "w" in each and 2 * len(each) <= numeric[-1] + 1
+        is_unlike = "w" in each[numeric[0] :] or rows[at + 1].number > rows[at].number + 1
+        if each.strip("w ") and not (is_narrow and is_unlike):
+            return at
+    return len(rows) - 1
 
 
 def _heads_numbers(rows: list[Row], people: str | None) -> bool:

@@ -218,7 +218,8 @@ def _split(text: str, separator: str) -> list[str] | None:
     if separator == " ":
         text = text.strip().replace("\t", " ")
     if '"' not in text:
-        return text.split(separator.strip(" ") or None)
+        cells = text.split(separator)
+        return list(filter(None, cells)) if separator == " " else cells
     text = text.replace(f'{separator}\t"', f'{separator} "') if separator != "\t" else text
     try:
         cells = next(csv.reader([text + "\n"], delimiter=separator, skipinitialspace=True))
