@@ -4,10 +4,6 @@ Each but `errors_figure` also takes a bare `Subspace`. They show no face, and ta
 only so that all figure functions can be called alike.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
@@ -16,16 +12,14 @@ from eigenfaces.errors import InputError
 from eigenfaces.faces.matrix import Faces, number_people
 from eigenfaces.features.extractors import pixel_features
 from eigenfaces.model.probes import as_images
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.plots.colours import BLUE, FAINT, ORANGE, SERIES
 from eigenfaces.plots.components import MOST_DOTS, against_components, scores_figure, scree_figure
 from eigenfaces.plots.drawn_space import space_of
 from eigenfaces.plots.style import Sheet, look
 from eigenfaces.runtime.wording import count
 from eigenfaces.subspace.gram import gram_matrix
-
-if TYPE_CHECKING:
-    from eigenfaces.model.recognizer import Recognizer
-    from eigenfaces.subspace.space import Subspace
+from eigenfaces.subspace.space import Subspace
 
 _MOST_FOR_VARIANCE = 2000  # faces; the work grows with the cube of their number
 _MOST_POINTS = 5000
@@ -49,10 +43,7 @@ def eigenvalues_figure(
 
 @look()
 def errors_figure(
-    model: Recognizer | Subspace,
-    shape: tuple[int, int] | None = None,
-    *,
-    faces: Faces | np.ndarray | None = None,
+    model: Recognizer | Subspace, *, faces: Faces | np.ndarray | None = None
 ) -> Figure:
     """Draw the RMS error of rebuilt faces against the number of components.
 
@@ -96,6 +87,7 @@ def gallery_figure(
         people = number_people(faces.labels, list(names))
     elif owner:
         names, people = owner.names, owner.gallery.people
+        faces = owner.faces if owner.has_faces else None
     else:
         raise InputError("a Subspace holds no faces; give the ones to place in it as faces=...")
     marked = people < len(SERIES)
@@ -107,7 +99,7 @@ def gallery_figure(
     if faces is not None:
         points = plane.project(_pixels(owner, faces.images[chosen]))
     elif owner:
-        points = _enrolled_weights(owner, plane, chosen)
+        points = owner.gallery.weights[:2, chosen]
     shown = count(len(people), "face")
     if len(chosen) < len(people):
         shown = f"{len(chosen):,} of {shown}"
@@ -167,12 +159,6 @@ def _shares_beyond_cut(model: Recognizer | None) -> tuple[np.ndarray, int]:
     values = values[values > 1e-10 * values[0]][model.space.n_components :]
     exact = len(chosen) == len(model.faces) == model.n_fitted
     return rest * values / (values.sum() or 1), 0 if exact else len(chosen)
-
-
-def _enrolled_weights(model: Recognizer, plane: Subspace, chosen: np.ndarray) -> np.ndarray:
-    if model.matches_eigenfaces or not model.has_faces:
-        return model.gallery.weights[:2, chosen]
-    return plane.project(_pixels(model, model.faces.images[chosen]))
 
 
 def _spread(indices: np.ndarray, most: int) -> np.ndarray:

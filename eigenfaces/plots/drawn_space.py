@@ -1,10 +1,7 @@
 """What a figure is about: a model, or a bare subspace with the shape of its faces."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,10 +11,8 @@ from eigenfaces.faces.scan import main_face_of, scan_one
 from eigenfaces.io.arrays import to_uint8
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import printable
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.subspace.space import Subspace
-
-if TYPE_CHECKING:
-    from eigenfaces.model.recognizer import Recognizer
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +24,7 @@ class DrawnSpace:
     model: Recognizer | None
 
     @classmethod
-    def of(cls, model: Recognizer | Subspace, shape: tuple[int, int] | None) -> DrawnSpace:
+    def of(cls, model: Recognizer | Subspace, shape: tuple[int, int] | None) -> "DrawnSpace":
         """Check what a figure function was given."""
         space, owner = space_of(model)
         if owner:
@@ -89,7 +84,7 @@ def space_of(model: Recognizer | Subspace) -> tuple[Subspace, Recognizer | None]
     """The face space to draw, and its model if it has one."""
     if isinstance(model, Subspace):
         return model, None
-    if not hasattr(model, "space"):
+    if not isinstance(model, Recognizer):
         raise InputError(
             f"expected a model or a Subspace, not a {type(model).__name__}; "
             "get one from eigenfaces.train, eigenfaces.load or eigenfaces.fit_pca"

@@ -1,22 +1,17 @@
 """Why a face got its answer."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from matplotlib.figure import Figure
 
+from eigenfaces.matching.results import Explanation, Match
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.plots.colours import BLUE, FAINT, INK, MUTED, ORANGE, PURPLE
 from eigenfaces.plots.files import AnyPath, write_for_photo
 from eigenfaces.plots.style import HEADER, MARGIN, Sheet, about_zero, fitted, look, render
 from eigenfaces.runtime.wording import count
-
-if TYPE_CHECKING:
-    from eigenfaces.matching.results import Explanation, Match
-    from eigenfaces.model.recognizer import Recognizer
 
 _WIDTH = 11.0
 _MOST_CANDIDATES = 5

@@ -1,16 +1,17 @@
 """Write the whole set of a model's figures."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from eigenfaces.errors import InputError, notify
+from eigenfaces.faces.matrix import Faces
+from eigenfaces.io.images import ImageSource
 from eigenfaces.model.figure_folder import FORMATS, figure_files
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.plots.charts import (
     eigenvalues_figure,
     errors_figure,
@@ -28,14 +29,7 @@ from eigenfaces.plots.portraits import (
 )
 from eigenfaces.plots.style import render
 from eigenfaces.runtime.threads import in_threads
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from eigenfaces.faces.matrix import Faces
-    from eigenfaces.io.images import ImageSource
-    from eigenfaces.model.recognizer import Recognizer
-    from eigenfaces.subspace.space import Subspace
+from eigenfaces.subspace.space import Subspace
 
 
 def save_figures(

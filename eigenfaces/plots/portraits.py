@@ -4,25 +4,20 @@ Each takes a model, or a bare `Subspace` and the (height, width) of its faces. A
 bytes, a PIL image or an array; or a face's pixels, in its shape or flat; or a person's name.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.figure import Figure
 
 from eigenfaces.errors import InputError
+from eigenfaces.io.images import ImageSource
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.plots.drawn_space import DrawnSpace
 from eigenfaces.plots.grid import Tile, grid_figure
 from eigenfaces.plots.style import HEADER, MARGIN, Sheet, about_zero, fitted, look
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.wording import count, share_of_variance
-
-if TYPE_CHECKING:
-    from eigenfaces.io.images import ImageSource
-    from eigenfaces.model.recognizer import Recognizer
-    from eigenfaces.subspace.space import Subspace
+from eigenfaces.subspace.space import Subspace
 
 _MOST_STEPS = 100
 
@@ -45,8 +40,7 @@ def eigenfaces_figure(
     model: Recognizer | Subspace, shape: tuple[int, int] | None = None, *, top: int = 16
 ) -> Figure:
     """Draw the first `top` eigenfaces, each with its share of the variance. Mid-grey is zero."""
-    if top < 1:
-        raise InputError(f"top must be at least 1, not {top}")
+    whole_number(top, "top", 1)
     drawn = DrawnSpace.of(model, shape)
     space = drawn.space
     shown = min(top, space.n_components)
@@ -62,13 +56,10 @@ def eigenfaces_figure(
     return grid_figure("Eigenfaces", subtitle, tiles, most_columns=8)
 
 
-def fisherfaces_figure(
-    model: Recognizer, shape: tuple[int, int] | None = None, *, top: int = 16
-) -> Figure:
+def fisherfaces_figure(model: Recognizer, *, top: int = 16) -> Figure:
     """Draw the first `top` discriminants of an `lda` or `fisher` model. Mid-grey is zero."""
-    if top < 1:
-        raise InputError(f"top must be at least 1, not {top}")
-    drawn = DrawnSpace.of(model, shape)
+    whole_number(top, "top", 1)
+    drawn = DrawnSpace.of(model, None)
     if not (total := drawn.n_fisherfaces):
         raise InputError(
             "this model has no Fisherfaces; train lda or fisher on several photos of two people"

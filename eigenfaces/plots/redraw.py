@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from eigenfaces.errors import EigenfacesError, ModelError, notify
 from eigenfaces.model.container import StoredPhoto, locked, photos_held
@@ -15,11 +15,9 @@ from eigenfaces.model.figure_folder import (
     figures_folder,
     is_beside,
 )
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.plots.files import FIGURE
 from eigenfaces.runtime.progress import Progress, silent
-
-if TYPE_CHECKING:
-    from eigenfaces.model.recognizer import Recognizer
 
 
 def check_figures(model_path: Path, folder: Path, *, replace: bool) -> None:
@@ -31,20 +29,14 @@ def check_figures(model_path: Path, folder: Path, *, replace: bool) -> None:
 
 
 def draw_figures(
-    model: "Recognizer", model_path: Path, folder: Path | None, *, replace: bool, **options: Any
+    model: Recognizer, model_path: Path, folder: Path | None, *, replace: bool, **options: Any
 ) -> list[Path]:
     """Write a saved model's figures into a folder: by default, its own."""
     from eigenfaces.plots.figures import save_figures
 
-    if folder and not is_beside(folder, model_path):
+    folder = folder or figures_folder(model_path)
+    if not is_beside(folder, model_path) and folder not in figure_folders(model_path):
         return save_figures(model, folder, replace=replace, **options)
-    return draw_beside(model, model_path, folder or figures_folder(model_path), **options)
-
-
-def draw_beside(model: "Recognizer", model_path: Path, folder: Path, **options: Any) -> list[Path]:
-    """As `save_figures`, into a folder that belongs to the model's file."""
-    from eigenfaces.plots.figures import save_figures
-
     with locked(model_path):  # or a removal could come between the check and the writing
         shown = model.photos() if model.has_faces else []
         if Counter(StoredPhoto(each.name, each.path) for each in shown) - photos_held(model_path):
@@ -53,7 +45,7 @@ def draw_beside(model: "Recognizer", model_path: Path, folder: Path, **options: 
 
 
 def redraw_figures(
-    model: "Recognizer",
+    model: Recognizer,
     model_path: Path,
     progress: Progress = silent,
     formats: Collection[str] = (),
@@ -69,7 +61,7 @@ def redraw_figures(
         for folder in figure_folders(model_path):
             progress("Drawing the figures again", 0, 0)
             for format in formats if model.names else ():
-                draw_beside(model, model_path, folder, format=format)
+                draw_figures(model, model_path, folder, replace=True, format=format)
             notify(f"the figures in {folder} were {'drawn again' if model.names else 'deleted'}")
     except EigenfacesError as error:
         notify(str(error))

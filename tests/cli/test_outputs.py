@@ -10,7 +10,7 @@ from PIL import Image
 
 import eigenfaces
 from eigenfaces.io.atomic import is_ours
-from eigenfaces.plots.redraw import draw_beside
+from eigenfaces.plots.redraw import draw_figures
 
 COMPARE = "compare --faces few --per-person 2 --repeats 1 --components 1,2 --figure"
 
@@ -85,7 +85,7 @@ def test_figures_of_someone_removed_meanwhile_are_not_written(model):
     stale, folder = eigenfaces.load(model), model.with_name("eigenfaces-figures")
     eigenfaces.remove_from(model, "s1")
     with pytest.raises(eigenfaces.ModelError, match="changed meanwhile"):
-        draw_beside(stale, model, folder)
+        draw_figures(stale, model, folder, replace=False)
     assert not folder.exists()
 
 
