@@ -21,7 +21,7 @@ from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread
 
 if TYPE_CHECKING:
-    from eigenfaces.io.pixel_data import Labels
+    from eigenfaces.io.matrices import Labels
 
 Source: TypeAlias = str | os.PathLike[str]
 

@@ -19,7 +19,7 @@ from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
-    from eigenfaces.io.pixel_data import Labels
+    from eigenfaces.io.matrices import Labels
 
 
 def load(path: str | os.PathLike[str]) -> Recognizer:
