@@ -10,8 +10,7 @@ import numpy as np
 from eigenfaces.evaluation import metrics
 from eigenfaces.evaluation.features import Samples
 from eigenfaces.evaluation.methods import Answers, Distances, Method
-from eigenfaces.evaluation.metrics import index_in
-from eigenfaces.faces.matrix import Skipped
+from eigenfaces.faces.matrix import Skipped, number_people
 from eigenfaces.matching.results import finite_or_none
 from eigenfaces.runtime.progress import Progress
 
@@ -56,8 +55,7 @@ class Attempts:
         cls, method: Method, probes: Samples, strangers: Samples, progress: Progress, fold: int = 1
     ) -> "Attempts":
         """One fold's. A stranger's unreadable file says nothing of the method, and has no row."""
-        mated = method.answer(probes, lambda task, *done: progress(f"{task} probes", *done))
-        others = method.answer(strangers, lambda task, *done: progress(f"{task} strangers", *done))
+        mated, others = method.answer(probes, progress), method.answer(strangers, progress)
         rows = [
             _answered(probes, mated, "probe", fold),
             _answered(strangers, others, "stranger", fold),
@@ -70,7 +68,7 @@ class Attempts:
         """The folds' attempts, and then as misses the probes that gave no face."""
         # A file whose tags cannot be read has no name, and may show nobody.
         misses = _faceless([each for each in faceless if each.name], "probe", 0)
-        misses["genuine"][index_in(folds[0].names, misses["name"]) < 0] = np.nan
+        misses["genuine"][number_people(misses["name"], folds[0].names) < 0] = np.nan
         tables = [*(fold.table for fold in folds), misses]
         return cls(np.concatenate(tables), [fold.distances[0] for fold in folds])
 
@@ -96,7 +94,7 @@ class Attempts:
     def blocks(self, *n_axes: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Yield some probes' distances to all people, and the column of each one's own person."""
         for fold, distances in enumerate(self.distances, start=1):
-            truth = index_in(self.names, self.probes_in(fold)["name"])
+            truth = number_people(self.probes_in(fold)["name"], self.names)
             yield from ((block, truth[part]) for part, block in distances.blocks(*n_axes))
 
     def impostors(self) -> Iterator[np.ndarray]:
@@ -132,7 +130,7 @@ def mistakes(rows: np.ndarray) -> list[int]:
 def _answered(samples: Samples, answers: Answers, kind: str, fold: int) -> np.ndarray:
     rows = _rows(path=samples.paths, name=samples.labels, kind=kind, fold=fold, **answers.verdicts)
     if kind == "probe":
-        truth = index_in(answers.distances.names, samples.labels)
+        truth = number_people(samples.labels, answers.distances.names)
         for part, block in answers.distances.blocks():
             rows["rank"][part] = metrics.ranks(block, truth[part])
             rows["genuine"][part] = metrics.genuine(block, truth[part])

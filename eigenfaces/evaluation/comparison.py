@@ -3,19 +3,17 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import partial
 from itertools import product
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigenfaces.errors import InputError, collecting_notices, notify
+from eigenfaces.errors import InputError, collecting_notices
 from eigenfaces.evaluation import leaks
 from eigenfaces.evaluation.features import Features, Samples
 from eigenfaces.evaluation.methods import Classifier, classifier_options, is_classifier
-from eigenfaces.evaluation.metrics import index_in
 from eigenfaces.evaluation.records import (
     Result,
     alignment_of,
@@ -23,10 +21,10 @@ from eigenfaces.evaluation.records import (
     describe_alignment,
     model_options,
 )
-from eigenfaces.evaluation.sources import aligned, aligner_like, load_samples
+from eigenfaces.evaluation.sources import aligned, load_samples
 from eigenfaces.evaluation.splits import MOST_SPLITS, Protocol
 from eigenfaces.faces.loading import Source
-from eigenfaces.faces.matrix import Faces
+from eigenfaces.faces.matrix import Faces, number_people
 from eigenfaces.io.pixel_data import Labels
 from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS
 from eigenfaces.recipes.recipe import Settings, recipe_named
@@ -39,11 +37,10 @@ from eigenfaces.runtime.wording import count
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-_Value = TypeVar("_Value")
-_OneOrMore: TypeAlias = _Value | Iterable[_Value]
 _Method: TypeAlias = Settings | tuple[Any, str]  # or a classifier, with its `normalize`
 _MOST_FACES = 10_000  # whose Gram matrix takes 800 MB
 _PER_PERSON = 5
+_SWEPT = "metric", "n_components", "variance", "skip_components", "discriminants", "normalize"
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -99,7 +96,7 @@ class Comparison(Result):
 def compare(
     source: Source | Faces | ArrayLike,
     *,
-    per_person: _OneOrMore[int] | None = None,
+    per_person: int | Iterable[int] | None = None,
     repeats: int = 10,
     first: bool = False,
     leave_one_out: bool = False,
@@ -107,14 +104,8 @@ def compare(
     probe_labels: Labels | None = None,
     seed: int = 0,
     recipe: Any = None,
-    metric: _OneOrMore[str] = Settings.metric,
-    n_components: _OneOrMore[int] | None = None,
-    variance: _OneOrMore[float] | None = None,
-    skip_components: _OneOrMore[int] = 0,
-    discriminants: _OneOrMore[int] | None = None,
-    normalize: _OneOrMore[str] = Settings.normalize,
     progress: Progress = silent,
-    **load_options: Any,
+    **options: Any,
 ) -> Comparison:
     """Measure the rank-1 rate of every combination of settings, all on the same splits.
 
@@ -135,7 +126,7 @@ def compare(
     recipe : a name, a scikit-learn classifier or pipeline, or a list of them
     metric, n_components, variance, skip_components, discriminants, normalize : values or lists
         As for `eigenfaces.train`. The results come in this order, the last changing fastest.
-    **load_options
+    **options
         As for `eigenfaces.load_faces`.
     """
     repeats, seed = whole_number(repeats, "repeats", 1, MOST_SPLITS), whole_number(seed, "seed")
@@ -147,31 +138,22 @@ def compare(
         sizes = [whole_number(each, "per_person", 1) for each in asked]
     protocols = [Protocol(size, repeats, seed, first, leave_one_out) for size in sizes]
     recipes = _listed("recipe", recipe)
-    choices = {
-        "metric": _listed("metric", metric),
-        "n_components": _listed("n_components", n_components),
-        "variance": _listed("variance", variance),
-        "skip_components": _listed("skip_components", skip_components),
-        "discriminants": _listed("discriminants", discriminants),
-        "normalize": _listed("normalize", normalize),
-    }
+    choices = {key: _listed(key, options.pop(key, getattr(Settings, key))) for key in _SWEPT}
     for option, values in (choices | {"recipe": recipes}).items():
         for value in values:  # one that is wrong in itself fails before the photos are read
             if not is_classifier(value):
                 Settings("lda").changed(**{option: value})  # it takes every option
 
-    load_options |= {"as_features": any(map(is_classifier, recipes)), "progress": progress}
-    enrolled, given, _ = load_samples(source, probes, None, probe_labels, **load_options)
-    detector = load_options.get("detector", "auto")
-    given = aligned(given, partial(aligner_like, enrolled), detector, progress)
+    options |= {"as_features": any(map(is_classifier, recipes)), "progress": progress}
+    enrolled, given, _ = load_samples(source, probes, None, probe_labels, **options)
+    detector = options.get("detector", "auto")
+    given = aligned(given, enrolled, detector, progress)
     sweep = _Sweep(enrolled, given, progress)
     methods = list(sweep.methods(recipes, choices))
     splits = [sweep.run(methods, each, named=len(protocols) > 1) for each in protocols]
     if not sweep.results:
         raise InputError(next(iter(sweep.left_out.values())))
     warnings = [*sweep.warnings, *(f"{x} is left out: {why}" for x, why in sweep.left_out.items())]
-    for warning in dict.fromkeys(warnings):
-        notify(warning)
 
     rates, all_splits = np.array(sweep.rates), np.concatenate(splits)
     rates.flags.writeable = all_splits.flags.writeable = False
@@ -221,7 +203,7 @@ class _Sweep:
         if len(enrolled.names) < 2:
             raise InputError("there is nobody to tell apart; give photos of at least two people")
         self._enrolled, self._progress, faces = enrolled, progress, self.faces
-        self._people = index_in(enrolled.names, faces.labels)
+        self._people = number_people(faces.labels, enrolled.names)
         images = faces.images if isinstance(faces, Faces) else faces.matrix.T[:, np.newaxis]
         self._training_set = TrainingSet(images, self._people)
         self.results: list[dict[str, Any]] = []

@@ -106,7 +106,7 @@ def evaluate(
 
         with collecting_notices() if fold else nullcontext():  # later folds would repeat them
             method = fit(faces.select(parts != fold), show)
-        others = non_mated = aligned(non_mated, method.aligner, detector, progress)
+        others = non_mated = aligned(non_mated, method.aligns_as, detector, progress)
         held: Any = faces.select(parts == fold)
         if not own_method and faces is not source and held.alignment.from_crops:
             held = as_recognised(held, method.model, detector)
@@ -200,7 +200,9 @@ def _test(
     progress: Progress = silent,
     not_enrolled: tuple[Skipped, ...] = (),
 ) -> Evaluation:
-    probes, strangers = (aligned(x, method.aligner, detector, progress) for x in (mated, non_mated))
+    probes, strangers = (
+        aligned(x, method.aligns_as, detector, progress) for x in (mated, non_mated)
+    )
     attempts = Attempts.joined([Attempts.of(method, probes, strangers, progress)], probes.skipped)
     names = set(attempts.names)
     warnings = [

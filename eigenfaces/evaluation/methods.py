@@ -9,21 +9,16 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from eigenfaces.detection.aligner import Aligner
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation.features import Features, Samples
-from eigenfaces.evaluation.metrics import index_in
 from eigenfaces.evaluation.records import alignment_of, alignment_options, model_options
-from eigenfaces.evaluation.sources import aligner_like
-from eigenfaces.faces.matrix import Faces
+from eigenfaces.faces.matrix import Faces, number_people
 from eigenfaces.features.normalisation import normalised, unit_of
 from eigenfaces.io.names import natural_key
 from eigenfaces.matching.gallery import Gallery
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.progress import Progress
-
-_BATCH = 512
 
 Blocks: TypeAlias = Iterator[tuple[slice, np.ndarray]]
 
@@ -79,33 +74,25 @@ class Method(ABC):
     settings: dict[str, Any]  # as a result records them
     model: Any = None
     enrolled: Any = None  # the `Samples` that it was fitted to, if they are known
+    aligns_as: Any = None  # the model, or the faces, that photos are aligned for
 
     @abstractmethod
     def answer(self, probes: Any, progress: Progress) -> Answers:
         """Match aligned faces, or features."""
-
-    def aligner(self, detector: str) -> Aligner:
-        """What aligns photos for it."""
-        return aligner_like(self.enrolled, detector)
 
 
 class Recognition(Method):
     """A model of any recipe, which goes through `match` as recognition does."""
 
     def __init__(self, model: Recognizer) -> None:
-        self.model, self.enrolled = model, model.faces if model.has_faces else None
+        self.model = self.aligns_as = model
+        self.enrolled = model.faces if model.has_faces else None
         self.settings = model_options(model.settings) | alignment_options(model.alignment)
-
-    def aligner(self, detector: str) -> Aligner:
-        return self.model.aligner(detector)
 
     def answer(self, probes: Faces, progress: Progress) -> Answers:
         model, gallery, images = self.model, self.model.gallery, probes.images
-        batches = [model.weigh(images[:0])]  # gives the weights their height if there is none
-        for start in range(0, len(images), _BATCH):
-            batches.append(model.weigh(images[start : start + _BATCH]))
-            progress("Matching", min(start + _BATCH, len(images)), len(images))
-        weights = np.hstack(batches)
+        # Row by row, as `_along_leading_axes` cuts them.
+        weights = np.ascontiguousarray(model.projection.weigh(images, progress))
         matches = model.match(probes.aligned(), top=1, weights=weights)
         verdicts = {
             column: [getattr(match, column) for match in matches]
@@ -119,9 +106,9 @@ class Recognition(Method):
             found, _ = gallery.nearest(weights[:, [probe]], people)
             return [images[probe], *map(model.gallery_face, found[0])]
 
-        n_axes = model.n_ranked
         blocks = partial(_along_leading_axes, gallery, weights)
-        return Answers(Distances(model.names, blocks, n_axes, model.threshold), verdicts, pictures)
+        distances = Distances(model.names, blocks, model.n_ranked, model.threshold)
+        return Answers(distances, verdicts, pictures)
 
 
 class Classifier(Method):
@@ -131,8 +118,8 @@ class Classifier(Method):
         from sklearn.base import clone
 
         Settings(normalize=normalize)  # refuses an unknown one
-        self.model, self.enrolled = clone(estimator, safe=False), enrolled
-        self._normalize = normalize
+        self.model, self._normalize = clone(estimator, safe=False), normalize
+        self.enrolled = self.aligns_as = enrolled
         self.settings = classifier_options(estimator, normalize)
         self.settings |= alignment_options(alignment_of(enrolled))
         targets = enrolled.targets.tolist() if isinstance(enrolled, Features) else enrolled.labels
@@ -189,7 +176,7 @@ class Classifier(Method):
     def _people(self, classes: Any) -> np.ndarray:
         if strays := [each for each in classes if each not in self._names]:
             raise InputError(f"it predicts {strays[0]}, which is nobody's label; give a classifier")
-        return index_in(self.enrolled.names, [self._names[each] for each in classes])
+        return number_people([self._names[each] for each in classes], self.enrolled.names)
 
 
 class Precomputed(Method):
@@ -198,12 +185,12 @@ class Precomputed(Method):
     def __init__(self, gallery_labels: Sequence[str]) -> None:
         self.settings = model_options("A matrix of distances") | alignment_options(None)
         self._names = sorted(set(gallery_labels), key=natural_key)
-        self._people = index_in(self._names, gallery_labels)
+        self._people = number_people(gallery_labels, self._names)
 
     def answer(self, probes: Features, progress: Progress) -> Answers:
         everyone = np.arange(len(self._names))
         matrix = np.column_stack([probes.matrix[self._people == at].min(axis=0) for at in everyone])
-        is_own = everyone == index_in(self._names, probes.labels)[:, np.newaxis]
+        is_own = everyone == number_people(probes.labels, self._names)[:, np.newaxis]
         return Answers.closed_set(self._names, matrix, np.lexsort((is_own, matrix))[:, 0])
 
 

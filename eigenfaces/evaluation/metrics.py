@@ -5,7 +5,7 @@ for a comparison that could not be made, and no threshold accepts it.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,12 +14,6 @@ from numpy.typing import ArrayLike
 from eigenfaces.errors import InputError
 
 _LEAST_CORRELATION = 0.1  # between one person's photos; a few errors are too few to show it
-
-
-def index_in(names: Sequence[str], labels: Iterable[str]) -> np.ndarray:
-    """Each label's place among the names, or -1."""
-    places = {name: place for place, name in enumerate(names)}
-    return np.array([places.get(label, -1) for label in labels], np.intp)
 
 
 def ranks(distances: np.ndarray, truth: np.ndarray) -> np.ndarray:

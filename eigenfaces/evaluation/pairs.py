@@ -187,16 +187,13 @@ def evaluate_pairs(
         table["fold"][tested], table["fold_threshold"][tested] = fold + 1, threshold
     table["right"] = (table["distance"] < table["fold_threshold"]) == same
 
-    warnings = tuple(leaks.enrolled_pairs(model, faces)) if model else ()
-    for warning in warnings:
-        notify(warning)
     return PairEvaluation(
         **_figures(table),
         recipe=settings.recipe,
         settings=model_options(settings) | alignment_options(faces.alignment),
         seed=seed if dealt else None,
         skipped=faces.skipped,
-        warnings=warnings,
+        warnings=tuple(leaks.enrolled_pairs(model, faces)) if model else (),
         alignment=describe_alignment(faces),
         _table=table,
         _faces=faces,

@@ -10,7 +10,7 @@ import numpy as np
 
 from eigenfaces import __version__
 from eigenfaces.detection.aligner import Alignment
-from eigenfaces.errors import InputError
+from eigenfaces.errors import InputError, notify
 from eigenfaces.evaluation.features import Samples
 from eigenfaces.faces.matrix import Faces, Skipped
 from eigenfaces.io.atomic import FileKind, starts_with
@@ -61,6 +61,10 @@ class Result:
     warnings: tuple[str, ...] = field(repr=False)
     alignment: str = field(repr=False)
     version: str = field(default=__version__, repr=False)
+
+    def __post_init__(self) -> None:
+        for warning in self.warnings:
+            notify(warning)
 
     def to_dict(self) -> dict[str, Any]:
         """The result as the command line prints it in JSON. The figures of its repr come first."""

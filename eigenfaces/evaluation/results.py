@@ -9,10 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from eigenfaces.errors import notify
 from eigenfaces.evaluation import leaks, metrics
 from eigenfaces.evaluation.attempts import Attempts, least_thresholds
-from eigenfaces.evaluation.metrics import index_in
 from eigenfaces.evaluation.records import (
     CONFUSION,
     CONFUSION_CORNER,
@@ -20,6 +18,7 @@ from eigenfaces.evaluation.records import (
     write_csv,
     write_scores,
 )
+from eigenfaces.faces.matrix import number_people
 from eigenfaces.matching.results import finite_or_none
 
 if TYPE_CHECKING:
@@ -152,15 +151,12 @@ class Evaluation(Result):
         """The row, column and count of each cell that is not zero."""
         rows = [name for name, row in self.confusion.items() for _ in row]
         columns = [name for row in self.confusion.values() for name in row]
-        counts = [count for row in self.confusion.values() for count in row.values()]
-        return index_in(self.names, rows), index_in(self.names, columns), np.array(counts, int)
+        counts = np.array([count for row in self.confusion.values() for count in row.values()], int)
+        return number_people(rows, self.names), number_people(columns, self.names), counts
 
 
 def summarise(attempts: Attempts, *, warnings: Sequence[str], **record: Any) -> Evaluation:
-    """Count the figures, and issue the warnings. `record` is `model`, and a `Result`'s rest."""
-    warnings = [*warnings, *leaks.tied_scores(attempts)]
-    for warning in warnings:
-        notify(warning)
+    """Count the figures. `record` is `model`, and a `Result`'s rest."""
     probes, strangers = attempts.probes, attempts.strangers
     mated, non_mated = _mated_outcomes(probes), _non_mated_outcomes(strangers)
     intervals = {
@@ -201,7 +197,7 @@ def summarise(attempts: Attempts, *, warnings: Sequence[str], **record: Any) -> 
         det=det,
         names=names,
         confusion=confusion,
-        warnings=tuple(warnings),
+        warnings=(*warnings, *leaks.tied_scores(attempts)),
         **record,
         _attempts=attempts,
     )

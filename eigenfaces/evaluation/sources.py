@@ -1,7 +1,6 @@
 """What is enrolled and what is tested: photos, aligned as recognition aligns them, or features."""
 
 import os
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,13 +10,14 @@ import numpy as np
 from eigenfaces.detection.aligner import Aligner, Alignment
 from eigenfaces.detection.crop_style import imitated
 from eigenfaces.errors import InputError, collecting_notices, notify
-from eigenfaces.evaluation.features import Features, Samples, is_matrix, read_features
+from eigenfaces.evaluation.features import Samples, is_matrix, read_features
 from eigenfaces.faces.loading import Source, check_loaded, face_matrix, load_faces, read_source
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.io.collections import Photo, find_images, list_photos
 from eigenfaces.io.formats import why_missing
 from eigenfaces.io.names import printable
 from eigenfaces.io.pixel_data import Labels, is_pixel_data
+from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress
 
 Listed: TypeAlias = Samples | list[Photo]
@@ -126,17 +126,14 @@ def list_probes(
     return read_source(source, labels=labels)
 
 
-def aligned(
-    probes: Listed, aligner: Callable[[str], Aligner], detector: str, progress: Progress
-) -> Samples:
-    """Align probes that are still photos. `aligner` is as `Recognizer.aligner`."""
-    return face_matrix(probes, aligner(detector), progress) if isinstance(probes, list) else probes
-
-
-def aligner_like(faces: Samples, detector: str) -> Aligner:
-    """As `Recognizer.aligner`, for a method that compares these faces' pixels."""
-    assert not isinstance(faces, Features)  # their probes need no alignment
-    return Aligner(faces.alignment, detector, crops=lambda: faces.images[imitated(len(faces))])
+def aligned(probes: Listed, like: Any, detector: str, progress: Progress) -> Samples:
+    """Align probes that are still photos: as a model does, or to suit some faces' pixels."""
+    if not isinstance(probes, list):
+        return probes
+    if isinstance(like, Recognizer):
+        return face_matrix(probes, like.aligner(detector), progress)
+    aligner = Aligner(like.alignment, detector, crops=lambda: like.images[imitated(len(like))])
+    return face_matrix(probes, aligner, progress)
 
 
 def _everyone_in(folder: Source) -> list[Photo]:

@@ -238,7 +238,7 @@ def id_from(digest: bytes) -> str:
     return digest[:4].hex()
 
 
-def number_people(labels: list[str], names: list[str]) -> np.ndarray:
-    """Each label's index in `names`."""
+def number_people(labels: Iterable[str], names: Iterable[str]) -> np.ndarray:
+    """Each label's index in `names`, or -1."""
     numbers = {name: number for number, name in enumerate(names)}
-    return np.array([numbers[label] for label in labels], np.int32)
+    return np.array([numbers.get(label, -1) for label in labels], np.int32)

@@ -192,13 +192,13 @@ def test_probably_is_counted_apart_from_names(split):
 
 
 def test_each_face_is_weighed_once(model, split, monkeypatch):
-    weighed, weigh = [], type(model).weigh
+    weighed, weigh = [], type(model.projection).weigh
 
-    def counting(self, images):
+    def counting(self, images, *progress):
         weighed.append(len(images))
         return weigh(self, images)
 
-    monkeypatch.setattr(type(model), "weigh", counting)
+    monkeypatch.setattr(type(model.projection), "weigh", counting)
     evaluate_model(model, split[1], split[2])
     assert sum(weighed) == len(split[1]) + len(split[2])
 
