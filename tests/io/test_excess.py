@@ -8,7 +8,7 @@ from helpers import orl_face
 from PIL import Image, PngImagePlugin
 
 from eigenfaces.errors import ImageError
-from eigenfaces.io.images import read_image, read_stored
+from eigenfaces.io.images import mending, read_image, read_stored
 
 FACE = orl_face(1, 1)
 
@@ -29,6 +29,15 @@ def test_a_png_with_long_notes_is_read_and_keeps_its_xmp(notes, tmp_path):
     Image.fromarray(FACE).save(path, pnginfo=info, icc_profile=profile)
     np.testing.assert_array_equal(read_image(path).grey, FACE)
     assert read_stored(path).packets == [xmp.encode()]
+
+
+def test_notes_are_unpacked_only_until_pillow_would_refuse_them(tmp_path, monkeypatch):
+    monkeypatch.setattr(mending, "MAX_TEXT_MEMORY", 100_000)
+    info = PngImagePlugin.PngInfo()
+    for _ in range(50):
+        info.add_itxt("XML:com.adobe.xmp", " " * 60_000, zip=True)
+    Image.fromarray(FACE).save(tmp_path / "face.png", pnginfo=info)
+    assert 100_000 < len(mending.mended((tmp_path / "face.png").read_bytes())) < 200_000
 
 
 @pytest.mark.parametrize("suffix", ["pgm", "png", "jpg", "bmp", "gif", "tiff"])

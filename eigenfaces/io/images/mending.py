@@ -65,7 +65,7 @@ def _with_notes_unpacked(png: bytes) -> bytes:
         at, kind = at + len(chunk), chunk[4:8]
         if not (note := _PACKED_NOTE.match(chunk, 4)):
             kept.write(chunk)
-        elif note[1] == _XMP_KEY:
+        elif note[1] == _XMP_KEY and kept.tell() <= at + MAX_TEXT_MEMORY:  # Pillow refuses more
             xmp = zlib.decompressobj().decompress(chunk[note.end() :], MAX_TEXT_MEMORY + 1)
             putchunk(kept, kind, _XMP_KEY, bytes(5), xmp)
     return kept.getvalue()
