@@ -101,6 +101,11 @@ def test_numbers_above_named_rows_are_a_header_only_if_the_user_says_so(read, te
     assert read(text, header=False).values[0].tolist() == [0, 2, 24]
 
 
+def test_the_header_that_the_user_asks_for_is_not_a_narrow_title_of_numbers(read):
+    matrix = read("#1.2\n3,3\n" + named("Name,0,2,24"), header=True)
+    assert (matrix.row_names, matrix.column_names) == (ROWS, ["0", "2", "24"])
+
+
 @pytest.mark.parametrize("separator", "\t,")
 @pytest.mark.parametrize("n_exons", [(2, 5, 9), (9, 9, 9)])
 def test_a_separator_within_the_cells_does_not_part_them(read, separator, n_exons):

@@ -180,9 +180,12 @@ def _find_table(path: Path, rows: list[Row], header: bool | None, people: str | 
         raise too_few
     if header is not False and (start := _below_words(rows, kinds, numeric)):
         is_headed = True
+    elif header:  # a title is narrower, or has no number
+        wide = (at for at, each in enumerate(kinds, 1) if "n" in each and _spans(each, numeric))
+        start, is_headed = next(wide, len(rows)), True
     else:
         start = _below_titles(rows, kinds, numeric)
-        is_headed = _heads_numbers(rows[start:], people) if header is None else header
+        is_headed = header is None and _heads_numbers(rows[start:], people)
         start += is_headed
     table = table_from(path, rows, start, share_of_numbers)
     if len(table.records) < 2:
@@ -199,6 +202,11 @@ def _find_table(path: Path, rows: list[Row], header: bool | None, people: str | 
     return table
 
 
+def _spans(kinds: str, numeric: list[int]) -> bool:
+    """Whether a row could head the numbers. R leaves out a cell, but so may a title of one word."""
+    return len(kinds) >= max(numeric[-1], min(len(numeric), 2))
+
+
 def _below_words(rows: list[Row], kinds: list[str], numeric: list[int]) -> int:
     """Where the records start if words stand above the columns of numbers, and otherwise 0."""
     ranks = {}
@@ -207,8 +215,7 @@ def _below_words(rows: list[Row], kinds: list[str], numeric: list[int]) -> int:
         # A stray word amid numbers is a mistake in a record.
         has_words = "w" in over[:1] + over[-1:] or 2 * over.count("w") > len(over)
         is_whole, is_joined = len(each) > numeric[-1], rows[at + 1].number == rows[at].number + 1
-        is_one_short = len(each) == numeric[-1] >= min(len(numeric), 2)  # as R writes it
-        if has_words and (is_whole or (is_joined and is_one_short)):
+        if has_words and (is_whole or (is_joined and _spans(each, numeric))):
             ranks[at + 1] = over.count("w"), is_joined  # a title is shorter, or stands apart
         elif is_whole:
             break
