@@ -26,7 +26,7 @@ from eigenfaces.evaluation.splits import MOST_SPLITS, can_spare, deal_photos
 from eigenfaces.faces.loading import Source
 from eigenfaces.faces.matrix import Faces, Skipped
 from eigenfaces.io.labels import as_names
-from eigenfaces.io.pixel_data import Labels
+from eigenfaces.io.matrices import Labels
 from eigenfaces.model.api import train
 from eigenfaces.model.holdout import as_recognised
 from eigenfaces.model.recognizer import Recognizer

@@ -15,8 +15,9 @@ from eigenfaces.faces.loading import Source, check_loaded, face_matrix, load_fac
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.io.collections import Photo, find_images, list_photos
 from eigenfaces.io.formats import why_missing
+from eigenfaces.io.matrices import Labels
 from eigenfaces.io.names import printable
-from eigenfaces.io.pixel_data import Labels, is_pixel_data
+from eigenfaces.io.pixel_data import is_pixel_data
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress
 
