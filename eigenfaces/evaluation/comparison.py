@@ -16,7 +16,6 @@ from eigenfaces.evaluation.features import Features, Samples
 from eigenfaces.evaluation.methods import Classifier, classifier_options, is_classifier
 from eigenfaces.evaluation.records import (
     Result,
-    alignment_of,
     alignment_options,
     describe_alignment,
     model_options,
@@ -25,7 +24,7 @@ from eigenfaces.evaluation.sources import aligned, load_samples
 from eigenfaces.evaluation.splits import MOST_SPLITS, Protocol
 from eigenfaces.faces.loading import Source
 from eigenfaces.faces.matrix import Faces, number_people
-from eigenfaces.io.pixel_data import Labels
+from eigenfaces.io.matrices import Labels
 from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS
 from eigenfaces.recipes.recipe import Settings, recipe_named
 from eigenfaces.recipes.training_set import TrainingSet
@@ -161,7 +160,7 @@ def compare(
         "per_person": sizes if len(sizes) > 1 else sizes[0],
         "repeats": rates.shape[1],
         "leave_one_out": bool(leave_one_out),
-        **alignment_options(alignment_of(enrolled)),
+        **alignment_options(enrolled.alignment),
         "first": bool(first),
         "probes": sweep.n_given or None,
     }
@@ -236,7 +235,9 @@ class _Sweep:
         enrolled, size = self._enrolled, protocol.per_person
         where = f" with {count(size, 'photo')} a person" if size and named else ""
         is_given = np.arange(len(self.faces)) >= len(enrolled)
-        trained = np.pad(protocol.masks(enrolled.people), ((0, 0), (0, int(is_given.sum()))))
+        trained = np.pad(
+            protocol.masks(self._people[~is_given]), ((0, 0), (0, int(is_given.sum())))
+        )
         tested = np.broadcast_to(is_given, trained.shape) if self.n_given else ~trained
         if not self.n_given:
             if trained.all():

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenfaces.errors import InputError, notify
-from eigenfaces.faces.matrix import Faces, Skipped, number_people
+from eigenfaces.faces.matrix import Faces, Skipped
 from eigenfaces.io.labels import as_names
 from eigenfaces.io.matrices import Labels, NamedMatrix, naming, read_samples, require_finite
 from eigenfaces.io.names import natural_key, printable
@@ -35,6 +35,7 @@ class Features:
     paths: list[Path]
     targets: np.ndarray
     skipped: ClassVar[tuple[Skipped, ...]] = ()
+    alignment: ClassVar[None] = None
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -43,11 +44,6 @@ class Features:
     def names(self) -> list[str]:
         """The people, each once, in natural order."""
         return sorted(set(self.labels), key=natural_key)
-
-    @property
-    def people(self) -> np.ndarray:
-        """Whose each sample is, as an index into `names`."""
-        return number_people(self.labels, self.names)
 
     def select(self, which: ArrayLike) -> "Features":
         """Some of the samples, by indices or by a mask."""

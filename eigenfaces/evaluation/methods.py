@@ -11,7 +11,7 @@ import numpy as np
 
 from eigenfaces.errors import InputError
 from eigenfaces.evaluation.features import Features, Samples
-from eigenfaces.evaluation.records import alignment_of, alignment_options, model_options
+from eigenfaces.evaluation.records import alignment_options, model_options
 from eigenfaces.faces.matrix import Faces, number_people
 from eigenfaces.features.normalisation import normalised, unit_of
 from eigenfaces.io.names import natural_key
@@ -121,7 +121,7 @@ class Classifier(Method):
         self.model, self._normalize = clone(estimator, safe=False), normalize
         self.enrolled = self.aligns_as = enrolled
         self.settings = classifier_options(estimator, normalize)
-        self.settings |= alignment_options(alignment_of(enrolled))
+        self.settings |= alignment_options(enrolled.alignment)
         targets = enrolled.targets.tolist() if isinstance(enrolled, Features) else enrolled.labels
         self._names = dict(zip(targets, enrolled.labels, strict=True))  # of each class
         rows = self._rows(enrolled)

@@ -100,11 +100,6 @@ def alignment_options(alignment: Alignment | None) -> dict[str, Any]:
     return {"size": size, "detector": alignment and alignment.detector}
 
 
-def alignment_of(samples: Samples) -> Alignment | None:
-    """Features have none."""
-    return samples.alignment if isinstance(samples, Faces) else None
-
-
 def describe_alignment(*parts: Samples | None) -> str:
     """Whether faces were detected and aligned or used whole, which can move a figure by far."""
     if not (faces := [part for part in parts if isinstance(part, Faces)]):
