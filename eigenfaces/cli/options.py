@@ -120,6 +120,18 @@ far = click.option(
     metavar="R",
     help="The share of strangers who may get a name.  [default: the model's]",
 )
+fdr = click.option(
+    "--fdr",
+    type=_SHARE,
+    metavar="R",
+    help="The share of the answers that may be wrong. --far judges each face alone instead.  "
+    "[default: 0.01]",
+)
+thorough = click.option(
+    "--thorough",
+    is_flag=True,
+    help="Also look for small faces in the background, and turned ones. It is slower.",
+)
 detector = click.option(
     "--detector", type=_DETECTORS, default="auto", show_default=True, help=_DETECTOR_HELP
 )
