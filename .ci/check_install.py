@@ -71,8 +71,10 @@ def check_train_and_recognize() -> None:
 
 
 def get(address: str, path: str) -> bytes:
-    with closing(HTTPConnection(address, timeout=TIMEOUT_SECONDS)) as connection:
-        connection.request("GET", path)
+    url = urlsplit(address)
+    headers = {"Authorization": f"Bearer {url.query.removeprefix('token=')}"}
+    with closing(HTTPConnection(url.netloc, timeout=TIMEOUT_SECONDS)) as connection:
+        connection.request("GET", path, headers=headers)
         return connection.getresponse().read()
 
 
@@ -83,8 +85,8 @@ def check_serve() -> None:
         watchdog.start()
         try:
             assert server.stdout is not None
-            address = urlsplit(server.stdout.readline().strip()).netloc
-            check("`eigenfaces serve` prints its address", address.startswith("127.0.0.1:"))
+            address = server.stdout.readline().strip()
+            check("`eigenfaces serve` prints its address", address.startswith("http://127.0.0.1:"))
             static = files_in(CHECKOUT / "eigenfaces" / "web" / "static")
             check("it serves the page", get(address, "/") == static["index.html"])
             wrong = [name for name in static if get(address, f"/static/{name}") != static[name]]

@@ -1,8 +1,7 @@
 """Start: `demo`, `train` and `serve`."""
 
 import sys
-import threading
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any
 
@@ -118,7 +117,9 @@ def train(
 
 
 @click.command()
+@click.argument("folder", type=options.PATH, required=False)
 @options.model
+@options.index
 @click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -128,10 +129,14 @@ def train(
     help="The port on 127.0.0.1. 0 picks a free one.",
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def serve(model_path: Path, port: int, no_browser: bool) -> None:
-    """Open a local page to recognise, enrol and explore face space."""
+def serve(
+    folder: Path | None, model_path: Path, index: Path | None, port: int, no_browser: bool
+) -> None:
+    """Open a local page to recognise, enrol, and sort the photos in FOLDER by person."""
+    if index and not folder:
+        raise click.UsageError("--index remembers the faces in a folder; give a FOLDER too")
     try:
-        from eigenfaces.web import server
+        from eigenfaces.web import browser, server
     except ModuleNotFoundError as error:
         if (error.name or "").partition(".")[0] not in _WEB_PACKAGES:
             raise
@@ -143,15 +148,12 @@ def serve(model_path: Path, port: int, no_browser: bool) -> None:
         print(url, flush=True)
         if not model_path.exists():
             console.notice(f"there is no model at {model_path} yet; enrolling someone makes one")
-        console.notice("the page is open to this computer only; Ctrl-C stops it")
+        console.notice("the page is open only at that address, on this computer; Ctrl-C stops it")
         if not no_browser:
-            import webbrowser
+            stack.enter_context(browser.opened_in_browser(url))
 
-            # Some browsers keep the call waiting until they are closed.
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
-
-    with suppress(KeyboardInterrupt):
-        server.serve(model_path, port, ready=ready)
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        server.serve(model_path, port, folder, index, ready=ready)
 
 
 def _install_command() -> str:

@@ -1,13 +1,16 @@
-"""Keep other sites away from the gallery.
+"""Let in only whoever started the server.
 
-Any page open in the user's browser can send requests to loopback, and by pointing its own host
-name there it could read the answers too. The browser's headers give both away.
+Any user of the computer can connect to loopback, so each request must show the token. And any page
+open in the user's browser can send requests there, and by pointing its own host name there it could
+read the answers too. The browser's headers give both away.
 """
 
 import re
+from secrets import compare_digest
 
-from flask import Response, request
-from werkzeug.exceptions import Forbidden
+from flask import Response, after_this_request, current_app, request
+from werkzeug.datastructures import WWWAuthenticate
+from werkzeug.exceptions import Forbidden, Unauthorized
 
 # Any port will do, so that the page works through an SSH tunnel.
 _LOOPBACK = re.compile(r"(127\.0\.0\.1|localhost|\[::1\])(:[0-9]+)?", re.IGNORECASE)
@@ -18,6 +21,7 @@ _HEADERS = {
         "frame-ancestors 'none'"
     ),
     "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
 
@@ -33,6 +37,30 @@ def refuse_other_sites() -> None:
     embedded = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
     if foreign or (embedded and request.path != "/"):
         raise Forbidden("requests from other sites are refused; use this server's own page")
+
+
+def require_token() -> None:
+    """Stop a request without the token. The page's address holds it, and a cookie from then on."""
+    token = current_app.config["TOKEN"]
+    # A browser keeps one set of cookies for all ports, and a second server must not replace ours.
+    cookie = f"eigenfaces-{request.host.rpartition(':')[2]}"
+
+    def is_right(shown: str | None) -> bool:
+        return compare_digest((shown or "").encode(errors="replace"), token.encode())
+
+    def keep(response: Response) -> Response:
+        response.set_cookie(cookie, token, httponly=True, samesite="Lax")
+        return response
+
+    bearer = request.authorization.token if request.authorization else None
+    if request.path == "/" and is_right(request.args.get("token")):
+        after_this_request(keep)
+    elif not (is_right(bearer) or is_right(request.cookies.get(cookie))):
+        raise Unauthorized(
+            "the token is missing or out of date; open the address that `eigenfaces serve` "
+            "printed, or from a script send its token as `Authorization: Bearer TOKEN`",
+            www_authenticate=WWWAuthenticate("bearer"),
+        )
 
 
 def add_safety_headers(response: Response) -> Response:

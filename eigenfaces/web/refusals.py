@@ -2,6 +2,7 @@
 
 from typing import Any, TypeAlias
 
+from flask import Response, make_response, request
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from eigenfaces.errors import EigenfacesError, InputError
@@ -23,6 +24,10 @@ def too_large(error: RequestEntityTooLarge) -> Answer:
     return {"error": f"a request may hold at most {limits}; send fewer or smaller ones"}, 413
 
 
-def http_error(error: HTTPException) -> Answer:
-    """In place of Werkzeug's HTML page."""
-    return {"error": error.description}, error.code or 500
+def http_error(error: HTTPException) -> Response:
+    """In place of Werkzeug's HTML page, but for someone who asked for the page itself."""
+    if request.path == "/":
+        return make_response(error.get_response())
+    answer = make_response({"error": error.description}, error.code or 500)
+    answer.headers.extend(each for each in error.get_headers() if each[0] != "Content-Type")
+    return answer

@@ -2,6 +2,9 @@
 
 import errno
 import logging
+import os
+import re
+import secrets
 import socket
 from collections.abc import Callable
 from contextlib import closing
@@ -20,7 +23,14 @@ _HOST = "127.0.0.1"
 _SPARE_THREADS = 8  # left for recognition, however many changes wait
 
 
-def serve(model_path: Path, port: int, *, ready: Callable[[str], None]) -> None:
+def serve(
+    model_path: Path,
+    port: int,
+    folder: Path | None = None,
+    index: Path | None = None,
+    *,
+    ready: Callable[[str], None],
+) -> None:
     """Serve until Ctrl-C. `ready` is called with the page's URL once it can be opened.
 
     Raises
@@ -31,20 +41,31 @@ def serve(model_path: Path, port: int, *, ready: Callable[[str], None]) -> None:
         If the port cannot be had.
     """
     logging.getLogger("waitress").setLevel(logging.ERROR)  # it warns of every burst of thumbnails
-    model = LiveModel(model_path)
+    model, token = LiveModel(model_path), _token()
     if model.version():
         model.snapshot()
     with closing(Workers()) as workers, _listen(port) as listener:
         server = create_server(
-            create_app(model, workers),
+            create_app(model, workers, token),
             sockets=[listener],
             threads=MOST_CHANGES + _SPARE_THREADS,
             # Waitress takes in a whole request before the application can refuse it in words.
             max_request_body_size=2 * UPLOAD_LIMIT,
         )
-        ready(f"http://{_HOST}:{listener.getsockname()[1]}/")
+        ready(f"http://{_HOST}:{listener.getsockname()[1]}/?token={token}")
         with one_blas_thread():  # requests already share the cores between them
             server.run()
+
+
+def _token() -> str:
+    """A new one, unless a script that must know it has chosen one."""
+    token = os.environ.get("EIGENFACES_TOKEN") or secrets.token_hex(24)
+    if not re.fullmatch(r"[A-Za-z0-9_-]{16,}", token):
+        raise InputError(
+            "EIGENFACES_TOKEN must be 16 or more letters, digits, hyphens or underscores; "
+            "choose such a one at random, or unset it"
+        )
+    return token
 
 
 def _listen(port: int) -> socket.socket:

@@ -2,7 +2,9 @@
 
 import io
 import json
+import os
 import random
+import secrets
 import subprocess
 import sys
 import tempfile
@@ -25,6 +27,8 @@ from werkzeug.test import encode_multipart
 import eigenfaces
 from benchmarks.common import ORL, ORL_SHAPE, duration, orl_variations, print_table, verdict
 
+TOKEN = secrets.token_hex()
+SIGNED = {"Authorization": f"Bearer {TOKEN}"}
 CLIENTS = 8
 MOST_GROWTH = 0.1  # of memory, from the second quarter of the run to the last
 REFITTED_FAR = 0.02
@@ -114,9 +118,9 @@ class Client:
         if form:
             boundary, body = encode_multipart(MultiDict(form))
             headers = {"Content-Type": f'multipart/form-data; boundary="{boundary}"'}
-            self.connection.request("POST", f"/api/{route}", body, headers)
+            self.connection.request("POST", f"/api/{route}", body, headers | SIGNED)
         else:
-            self.connection.request("GET", f"/api/{route}")
+            self.connection.request("GET", f"/api/{route}", headers=SIGNED)
         response = self.connection.getresponse()
         answer, end = response.read(), time.perf_counter()
         self.calls.append(Call(kind, start, end, response.status, self.server.memory_info().rss))
@@ -219,7 +223,13 @@ def _serving(model: Path) -> Iterator[tuple[int, psutil.Process]]:
     log = model.with_name("server.log")
     with (
         log.open("w") as notes,
-        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=notes, text=True) as process,
+        subprocess.Popen(
+            command,
+            stdout=subprocess.PIPE,
+            stderr=notes,
+            text=True,
+            env=os.environ | {"EIGENFACES_TOKEN": TOKEN},
+        ) as process,
     ):
         try:
             port = urlsplit(next(iter(process.stdout or ()), "").strip()).port

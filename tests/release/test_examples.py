@@ -15,7 +15,7 @@ from PIL import Image
 from scipy.io import savemat
 from video.films import film, shot
 from video.servers import http_server, plug_in_camera, send
-from web.conftest import Server
+from web.conftest import TOKEN, Server
 
 import eigenfaces
 from eigenfaces.cli import main
@@ -131,6 +131,7 @@ def terminal(home, door, tmp_path, monkeypatch, capsys):
     (tmp_path / ".curlrc").write_text("fail-with-body\n")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
+    monkeypatch.setenv("EIGENFACES_TOKEN", TOKEN)
     monkeypatch.setenv("CURL_HOME", str(tmp_path))
     monkeypatch.setattr("sys.argv", ["eigenfaces"])
     plug_in_camera(monkeypatch).extend([*shot(2, 1), KeyboardInterrupt])
@@ -146,7 +147,7 @@ def terminal(home, door, tmp_path, monkeypatch, capsys):
             subprocess.run(["bash", "-e", "-o", "pipefail", "-c", command], check=True)
             return
         arguments = [*filter(None, [ours[1]]), *shlex.split(ours[2])]
-        if arguments == ["serve"]:
+        if arguments[0] == "serve":
             server.start()
             return
         with pytest.raises(SystemExit) as stopped:

@@ -1,5 +1,6 @@
 """A small model, and three ways to reach its page: in process, over loopback, and in Chromium."""
 
+import os
 import re
 import subprocess
 import sys
@@ -15,6 +16,7 @@ from eigenfaces.web.app import create_app
 from eigenfaces.web.live_model import LiveModel
 from eigenfaces.web.workers import Workers
 
+TOKEN = "the-token-of-the-tests"
 LAPTOP = {"width": 1280, "height": 800}
 
 
@@ -42,7 +44,13 @@ def model_path(twelve_people, tmp_path):
 @pytest.fixture
 def client(model_path):
     with closing(Workers()) as workers:
-        yield create_app(LiveModel(model_path), workers).test_client()
+        yield client_of(create_app(LiveModel(model_path), workers, TOKEN))
+
+
+def client_of(app):
+    client = app.test_client()
+    client.environ_base["HTTP_AUTHORIZATION"] = f"Bearer {TOKEN}"
+    return client
 
 
 class Server:
@@ -52,17 +60,20 @@ class Server:
         self.path, self.log = folder / model, folder / "server.log"
         self.process, self.port = None, 0
 
-    def start(self):
+    def start(self, token=TOKEN):
         if self.process and self.process.poll() is None:
             return
         self.close()
         options = ["--model", str(self.path), "--port", str(self.port), "--no-browser"]
         command = [sys.executable, "-m", "eigenfaces", "serve", *options]
+        settings = {"EIGENFACES_TOKEN": token}
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
-        self.url = self.process.stdout.readline().strip()
-        assert self.url, self.log.read_text()
-        self.port = urlsplit(self.url).port
+            self.process = subprocess.Popen(
+                command, stdout=subprocess.PIPE, stderr=log, text=True, env=os.environ | settings
+            )
+        self.printed = self.process.stdout.readline().strip()
+        assert self.printed, self.log.read_text()
+        self.url, self.port = self.printed.partition("?")[0], urlsplit(self.printed).port
 
     def close(self):
         if self.process:
@@ -99,7 +110,7 @@ def page(browser, server):
         page.on("pageerror", faults.append)
         page.on("console", lambda said: "Security Policy" in said.text and faults.append(said.text))
         page.on("request", lambda sent: sent.url.startswith(server.url) or faults.append(sent.url))
-        page.goto(server.url)
+        page.goto(server.printed)
         page.get_by_text("12 people · 60 photos").wait_for()
         yield page
     assert not faults

@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 from helpers import ROOT, orl_face, orl_path, run_cli, scene
 from PIL import Image, ImageOps
+from web.conftest import client_of
 
 import eigenfaces
 from eigenfaces.cli import main
@@ -321,7 +322,7 @@ def test_recognition_and_progress_answer_during_an_enrolment(client, monkeypatch
 
     monkeypatch.setattr(changes, "enroll_into", held_enrolment)
     with ThreadPoolExecutor() as pool:
-        enrolment = pool.submit(enroll, client.application.test_client(), "Ada", orl_upload(20, 1))
+        enrolment = pool.submit(enroll, client_of(client.application), "Ada", orl_upload(20, 1))
         assert fitting.wait(60)
         face = recognize(client, orl_upload(2, 1)).json["faces"][0]
         work = client.get("/api/status").json["work"]
@@ -351,7 +352,7 @@ def test_enrolments_made_at_once_all_count(client, model_path, has_model):
 
     def enroll_one(person):
         photos = orl_upload(person, 1), orl_upload(person, 2)
-        return enroll(client.application.test_client(), f"s{person}", *photos).status_code
+        return enroll(client_of(client.application), f"s{person}", *photos).status_code
 
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(enroll_one, range(21, 25))) == [200] * 4

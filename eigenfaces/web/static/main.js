@@ -54,6 +54,7 @@ function showModel(model, unusable) {
   $("#known-names").replaceChildren(...(model?.names ?? []).map((name) => new Option("", name)));
 }
 
+history.replaceState(null, "", `/${location.hash}`); // the token is in a cookie by now
 history.scrollRestoration = "manual";
 addEventListener("hashchange", () => {
   const focused = document.activeElement.closest(".tile")?.id;
