@@ -27,6 +27,7 @@ from .interop.opencv import export_opencv, import_opencv
 from .matching.results import Candidate, EnrolledPhoto, Explanation, Match, Verification
 from .matrix_pca import PrincipalComponents, pca
 from .model.api import empty_model, load, train, verify
+from .model.memory import Rejection
 from .model.recognizer import Recognizer
 from .model.saved import enroll_into, remove_from, train_into, update
 from .subspace.pca import fit_pca
@@ -56,6 +57,7 @@ __all__ = [
     "PairEvaluation",
     "PrincipalComponents",
     "Recognizer",
+    "Rejection",
     "Search",
     "Subspace",
     "Tagged",

@@ -58,6 +58,8 @@ class AlignedFace:
         Highest for the face that the picture is about.
     weights : float32 array of shape (n_components,), or None
         In the shipped face space, if a scan weighed it.
+    key : str
+        What the face is known again by, if a scan found it. See `faces.keys`.
     """
 
     image: np.ndarray
@@ -65,6 +67,7 @@ class AlignedFace:
     detected: bool = False
     prominence: float = 0.0
     weights: np.ndarray | None = None
+    key: str = ""
 
 
 class Aligner:

@@ -97,7 +97,7 @@ def _tile_zooms(picture: Picture, thorough: bool) -> list[float]:
 
 def _tile_turns(picture: Picture) -> tuple[complex, ...]:
     """Tiles are slow, so they are turned only if the camera did not say which way is up."""
-    return (1,) if picture.oriented else (1, *TURNS)
+    return (1,) if picture.orientation else (1, *TURNS)
 
 
 def _faces_in_tiles(detector: Detector, grey: Grey, step: complex) -> Iterator[Detection]:

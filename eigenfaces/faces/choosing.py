@@ -66,6 +66,7 @@ def with_own_faces(
     is_alone = [at not in crowded for at in range(len(faces))]
     choices = _settle(claims, enrolled.joined(faces.select(is_alone)))
     matrix, kept, skipped, notices = faces.matrix.copy("F"), np.ones(len(faces), bool), [], []
+    keys = list(faces.keys)
     for (at, found), choice in zip(crowded.items(), choices, strict=True):
         path, name = faces.paths[at], faces.labels[at]
         if choice is None:
@@ -78,6 +79,7 @@ def with_own_faces(
             kept[at] = False
             continue
         matrix[:, at], (x, y, width, height) = found[choice].image.ravel(), found[choice].box
+        keys[at] = found[choice].key
         message = (
             f"{path} has {len(found)} faces; the one of {width}x{height} at {x},{y} was taken for "
             f"{name}, and another can be enrolled by its number"
@@ -85,7 +87,8 @@ def with_own_faces(
         notices.append(Notice(message, path, _BY_NUMBER))
     notify_all(notices, "photos have several faces; the one that best fits its person was used")
     notify_skipped(skipped)
-    return replace(replace(faces, matrix=matrix).select(kept), skipped=(*faces.skipped, *skipped))
+    chosen = replace(faces, matrix=matrix, keys=tuple(keys)).select(kept)
+    return replace(chosen, skipped=(*faces.skipped, *skipped))
 
 
 @dataclass(frozen=True, eq=False)

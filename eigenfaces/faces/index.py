@@ -102,7 +102,7 @@ def _create(path: Path) -> None:
 
 def _forget_stale(database: sqlite3.Connection, alignment: str) -> None:
     """Drop photos that have gone or changed, and what an old face space or alignment found."""
-    space = f"{__version__}, {DESCRIPTORS.stamp()}"
+    space = f"{__version__}, {DESCRIPTORS.stamp()}, with keys"
     database.execute("PRAGMA secure_delete = ON")
     database.create_function("state_of", 1, _state)
     with database:
@@ -130,7 +130,7 @@ def _state(photo: Path | bytes) -> str | None:
 
 
 def _packed(found: Scanned) -> tuple[str, str | None, bytes, bytes]:
-    faces = [(face.image.shape, face.box, face.detected, face.prominence) for face in found.faces]
+    faces = [(x.image.shape, x.box, x.detected, x.prominence, x.key) for x in found.faces]
     images = b"".join(face.image.tobytes() for face in found.faces)
     weights = np.array([face.weights for face in found.faces], "<f4").tobytes()
     return json.dumps([found.shape, faces]), found.tried, images, weights
@@ -145,7 +145,7 @@ def _unpacked(
     pixels = np.frombuffer(images, np.uint8).reshape(len(faces), -1)
     rows = np.frombuffer(weights, "<f4").reshape(len(faces), -1)
     aligned = [
-        AlignedFace(image.reshape(sides), tuple(box), detected, prominence, row)
-        for image, row, (sides, box, detected, prominence) in zip(pixels, rows, faces, strict=True)
+        AlignedFace(image.reshape(sides), tuple(box), detected, rank, row, key)
+        for image, row, (sides, box, detected, rank, key) in zip(pixels, rows, faces, strict=True)
     ]
     return Scanned(photo, aligned, tuple(shape))

@@ -51,7 +51,7 @@ def face_matrix(
     """
     height, width = aligner.alignment.shape
     matrix = np.empty((height * width, len(photos)), np.uint8, order="F")
-    labels, paths, detected, skipped, crowded = list[str](), [], [], [], {}
+    labels, paths, detected, keys, skipped, crowded = list[str](), [], [], [], [], {}
     choose = partial(candidates, number=face)
     main_only = beside is None and not face and not any(photo.box for photo in photos)
     scanned = scan(
@@ -67,10 +67,13 @@ def face_matrix(
             labels.append(found.photo.name)
             paths.append(found.photo.path)
             detected.append(found.faces[0].detected)
+            keys.append(found.faces[0].key)
             if beside is not None and len(found.faces) > 1:
                 crowded[column] = found.faces
     matrix = matrix[:, : len(labels)]
-    faces = Faces(matrix, labels, paths, aligner.alignment, tuple(skipped), tuple(detected))
+    faces = Faces(
+        matrix, labels, paths, aligner.alignment, tuple(skipped), tuple(detected), keys=tuple(keys)
+    )
     return with_own_faces(faces, crowded, beside) if crowded and beside is not None else faces
 
 

@@ -61,6 +61,8 @@ class Faces:
         What a model calls each face. Empty until it is enrolled.
     confirmed, edited : frozenset of str
         The ids of those that a user has vouched for, and has enrolled or renamed since training.
+    keys : tuple of str
+        What each face is known again by in its photo, or empty. See `faces.keys`.
     """
 
     matrix: np.ndarray
@@ -72,6 +74,7 @@ class Faces:
     ids: tuple[str, ...] = ()
     confirmed: frozenset[str] = frozenset()
     edited: frozenset[str] = frozenset()
+    keys: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         expected = (self.shape[0] * self.shape[1], len(self.labels))
@@ -84,7 +87,7 @@ class Faces:
         matrix = np.asfortranarray(self.matrix).view()
         matrix.flags.writeable = False
         object.__setattr__(self, "matrix", matrix)
-        for name, unknown in (("detected", False), ("ids", "")):
+        for name, unknown in (("detected", False), ("ids", ""), ("keys", "")):
             if len(getattr(self, name)) != len(self):
                 object.__setattr__(self, name, (unknown,) * len(self))
 
@@ -156,7 +159,10 @@ class Faces:
         return not self.alignment.from_crops or bool((votes > 0).any())
 
     def aligned(self) -> list[AlignedFace]:
-        """The faces one by one, as `Recognizer.match` takes them."""
+        """The faces one by one, as `Recognizer.match` takes them.
+
+        They have no keys, so a probe that is also enrolled has to be recognised like any other.
+        """
         box, each = (0, 0, *self.shape[::-1]), zip(self.images, self.detected, strict=True)
         return [AlignedFace(image, box, detected) for image, detected in each]
 
@@ -172,6 +178,7 @@ class Faces:
             skipped=(),
             detected=tuple(self.detected[index] for index in indices),
             ids=tuple(self.ids[index] for index in indices),
+            keys=tuple(self.keys[index] for index in indices),
         )
 
     def hold_out(self, count: int) -> tuple["Faces", "Faces"]:
@@ -196,6 +203,7 @@ class Faces:
             self.ids + other.ids,
             self.confirmed | other.confirmed,
             self.edited | other.edited,
+            self.keys + other.keys,
         )
 
     def relabelled(self, labels: list[str]) -> "Faces":
@@ -208,8 +216,11 @@ class Faces:
         return list(self._fingerprints)
 
     def with_ids(self) -> "Faces":
-        """Give each face that lacks one an id: the start of its digest, numbered if it is taken."""
-        if all(self.ids) and len(set(self.ids)) == len(self):
+        """Give each face that lacks one an id: the start of its digest, numbered if it is taken.
+
+        One that lacks a key gets its digest, which is the key of its own pixels.
+        """
+        if all(self.ids) and all(self.keys) and len(set(self.ids)) == len(self):
             return self
         kept, ids = set(self.ids), dict[str, None]()
         for own, digest in zip(self.ids, self._fingerprints, strict=True):
@@ -217,7 +228,8 @@ class Faces:
             while not own or own in ids or (number > 1 and own in kept):
                 own, number = stem if number == 1 else f"{stem}-{number}", number + 1
             ids[own] = None
-        named = replace(self, ids=tuple(ids))
+        keys = (key or own.hex() for key, own in zip(self.keys, self._fingerprints, strict=True))
+        named = replace(self, ids=tuple(ids), keys=tuple(keys))
         vars(named)["_fingerprints"] = self._fingerprints
         return named
 

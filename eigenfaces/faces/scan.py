@@ -12,6 +12,7 @@ import numpy as np
 
 from eigenfaces.detection.aligner import PICTURE_SIDE, AlignedFace, Aligner, Alignment
 from eigenfaces.errors import ImageError, NoFaceError, Notice, notify_all
+from eigenfaces.faces.keys import with_keys
 from eigenfaces.faces.matrix import Skipped, notify_skipped
 from eigenfaces.faces.photos import Scanned, as_photo
 from eigenfaces.io.collections import Photo
@@ -60,7 +61,7 @@ def scan(
         picture = read_picture(photo)
         if picture.animated:
             animated.add(photo.path)
-        faces = aligner.faces(picture, **searching)
+        faces = with_keys(aligner.faces(picture, **searching), picture)
         tried = None if faces else aligner.tried(picture, thorough=thorough)
         return Scanned(photo, _weighed(faces) if weigh else faces, picture.shape, tried)
 

@@ -10,6 +10,7 @@ import numpy as np
 from eigenfaces.io.boxes import PixelBox
 
 Status: TypeAlias = Literal["known", "unknown", "not_a_face"]
+Decision: TypeAlias = Literal["enrolled", "rejected", "dismissed"]
 PROBABLE_RATE = 0.1
 
 
@@ -49,13 +50,21 @@ class Match:
         The one that applied to this face.
     box : (x, y, width, height) in the upright photo
     candidates : tuple of Candidate
-        Distinct people, nearest first, whatever the status.
+        Distinct people, nearest first, whatever the status. But an enrolled face's own person is
+        first, and those in `is_not` are last.
     face : uint8 array of shape (height, width)
         The aligned face that was matched.
     stranger_rate : float or None
         The share of strangers expected to come at least this close. None if uncalibrated.
     probably : str or None
         The nearest name, if the face is unknown but at most a tenth of strangers come so close.
+    decision : {"enrolled", "rejected", "dismissed"} or None
+        A user's word, if that settled the answer: this very face is enrolled as the first
+        candidate, or rejected as them, or dismissed as nobody. The threshold is moved to agree.
+    is_not : tuple of str
+        Whom the face was rejected as.
+    key : str
+        What the face is known again by, if it came from a photo.
     """
 
     status: Status
@@ -67,6 +76,9 @@ class Match:
     face: np.ndarray = field(repr=False, compare=False)
     stranger_rate: float | None = None
     probably: str | None = None
+    decision: Decision | None = None
+    is_not: tuple[str, ...] = ()
+    key: str = field(default="", repr=False, compare=False)
 
     @property
     def verdict(self) -> str:
@@ -84,6 +96,8 @@ class Match:
             "candidates": [{"name": c.name, "distance": c.distance} for c in self.candidates],
             "stranger_rate": self.stranger_rate,
             "probably": self.probably,
+            "decision": self.decision,
+            "is_not": list(self.is_not),
         }
 
 

@@ -38,7 +38,7 @@ def load(path: str | os.PathLike[str]) -> Recognizer:
         command="eigenfaces refit",
     )
     with collecting_notices():  # they were given when it was trained
-        return Recognizer.fit(found.faces, found.settings)
+        return Recognizer.fit(found.faces, found.settings, memory=found.memory)
 
 
 def train(

@@ -17,7 +17,7 @@ from eigenfaces.io.arrays.npy import read_header
 from eigenfaces.io.atomic import FileKind, copy_access, remove_temporaries, starts_with
 from eigenfaces.model.figure_folder import erase_figures, figure_folders
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _VERSION = "eigenfaces_format"
 _HEADER_BYTES = 4096
 _MOST_INFLATION = 20  # we never compress, but someone may have done so since

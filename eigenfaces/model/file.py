@@ -1,7 +1,7 @@
 """Which arrays a model is saved as. docs/model-format.md describes them.
 
-The faces, their names and the settings are the truth, and every format keeps them alike. The rest
-is a cache, which is used only if it bears the stamp of the recipe as it is today.
+The faces, their names, the settings and the memory are the truth, and every format keeps them
+alike. The rest is a cache, which is used only if it bears the stamp of the recipe as it is today.
 """
 
 import json
@@ -16,6 +16,7 @@ import numpy as np
 
 from eigenfaces.detection.aligner import Alignment, check_detector, check_shape
 from eigenfaces.errors import ModelError
+from eigenfaces.faces.keys import KEY
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.features.extractors import pixel_features
 from eigenfaces.io.names import clean_name
@@ -23,6 +24,7 @@ from eigenfaces.matching.calibration import Calibration, Impostors
 from eigenfaces.matching.results import Doubt, finite_or_none
 from eigenfaces.model.container import ModelFile, reading, write_arrays
 from eigenfaces.model.edits import edited_faces
+from eigenfaces.model.memory import Memory, Rejection
 from eigenfaces.model.trained import TrainedModel
 from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS
 from eigenfaces.recipes.recipe import Settings, recipe_named
@@ -40,6 +42,7 @@ class StaleModel:
 
     settings: Settings
     faces: Faces
+    memory: Memory
 
 
 def write_model(model: TrainedModel, path: str | os.PathLike[str], *, replace: bool) -> None:
@@ -62,6 +65,8 @@ def write_model(model: TrainedModel, path: str | os.PathLike[str], *, replace: b
     }
     arrays = {
         "description": _encode(description),
+        "rejections": _encode([each.to_dict() for each in model.rejections]),
+        "removed": _encode(model.memory.removed),
         "people": gallery.people,
         "mean": space.mean,
         "components": space.components,
@@ -76,6 +81,7 @@ def write_model(model: TrainedModel, path: str | os.PathLike[str], *, replace: b
         arrays |= {
             "paths": _encode([Path(each).as_posix() for each in faces.paths]),
             "ids": _encode(faces.ids),
+            "keys": _encode(faces.keys),
             "detected": np.array(faces.detected, bool),
             "confirmed": np.array([each in faces.confirmed for each in faces.ids], bool),
             "edited": np.array([each in faces.edited for each in faces.ids], bool),
@@ -97,13 +103,17 @@ def read_model(path: str | os.PathLike[str], kind: type[_Model]) -> _Model | Sta
         if set(people.tolist()) != set(range(len(names))):
             raise ValueError("its faces do not fit its names")
         recipe = recipe_named(settings.recipe)
+        memory = read_memory(file)
         faces: Faces | _FacesOnDisk | None = None
         if described["has_faces"]:
             labels = [names[person] for person in people]
-            faces = _FacesOnDisk(Path(path).absolute(), _checksums(file), labels, alignment)
+            keys = _checked(file.read_json("keys")) if file.version > 3 else ()
+            if keys and len(keys) != len(labels):
+                raise ValueError("its keys do not fit its faces")
+            faces = _FacesOnDisk(Path(path).absolute(), _checksums(file), labels, alignment, keys)
             if described.get("stamp") != recipe.extractor.stamp():
-                return StaleModel(settings, faces.read_from(file))
-            if len(people) * math.prod(alignment.shape) <= _EAGER_BYTES:
+                return StaleModel(settings, faces.read_from(file), memory)
+            if not keys or len(people) * math.prod(alignment.shape) <= _EAGER_BYTES:
                 faces = faces.read_from(file)
 
         space = Subspace(
@@ -135,7 +145,26 @@ def read_model(path: str | os.PathLike[str], kind: type[_Model]) -> _Model | Sta
             tests_faces=bool(described.get("tests_faces")),
             doubts={int(index): Doubt(**doubt) for index, doubt in doubts.items()},
             duplicates=tuple((one, other) for one, other in described.get("duplicates", ())),
+            memory=memory,
         )
+
+
+def read_memory(file: ModelFile) -> Memory:
+    """The rejections and removals in a file of any format."""
+    if file.version < 4:
+        return Memory()
+    rejections = tuple(
+        Rejection(x["key"], x["name"] and clean_name(x["name"]), x["path"] and Path(x["path"]))
+        for x in file.read_json("rejections")
+    )
+    _checked([each.key for each in rejections])
+    return Memory(rejections, tuple(map(str, file.read_json("removed"))))
+
+
+def _checked(keys: list[str]) -> tuple[str, ...]:
+    if not all(map(KEY.fullmatch, keys)):
+        raise ValueError("a face's key is malformed")
+    return tuple(keys)
 
 
 @dataclass(frozen=True)
@@ -146,6 +175,7 @@ class _FacesOnDisk:
     checksums: tuple[int, int]
     labels: list[str]
     alignment: Alignment
+    keys: tuple[str, ...]
 
     def __call__(self) -> Faces:
         with reading(self.path) as file:
@@ -166,6 +196,7 @@ class _FacesOnDisk:
             self.alignment,
             detected=tuple(detected.tolist()),
             ids=tuple(map(str, file.read_json("ids"))) if file.version > 1 else (),
+            keys=self.keys,
         ).with_ids()
         return replace(
             faces,

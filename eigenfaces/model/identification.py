@@ -1,6 +1,8 @@
 """From aligned faces to answers: who each one is, or whether two are one person."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from numbers import Real
 
 import numpy as np
@@ -11,6 +13,7 @@ from eigenfaces.features.face_classifier import are_faces
 from eigenfaces.matching.calibration import Impostors
 from eigenfaces.matching.results import (
     Candidate,
+    Decision,
     Match,
     Verification,
     decide,
@@ -51,11 +54,15 @@ def match_faces(
         batch = faces[part]
         images = as_images(np.array([face.image for face in batch], np.uint8), model.shape)
         if not model.names:
-            return list(map(_nobody, batch, are_faces(images)))
+            nobody = map(_nobody, batch, are_faces(images))
+            return [_obeying(model, match, None) for match in nobody]
         given = None if weights is None else weights[:, part]
         probes = model.projection.probes(images, given)
         apart, scores = gallery.distances(probes.weights), gallery.scores(probes)
-        order = np.lexsort((-scores, apart))  # along one axis, most cosines tie
+        # A fixed threshold asks for distances alone.
+        owners = [model.enrolled_as(face) if threshold is None else None for face in batch]
+        # The last key leads. Along one axis, most cosines tie.
+        order = np.lexsort((-scores, apart, _precedence(model, batch, owners)))
         people = order[:, :top]
         if wanted is not None:
             people = np.take_along_axis(order, (order != wanted).argsort(kind="stable"), 1)[:, :top]
@@ -73,7 +80,8 @@ def match_faces(
         names = [[model.names[each] for each in row] for row in people.tolist()]
         found = zip(names, distances.tolist(), indices.tolist(), strict=True)
         candidates = [tuple(map(Candidate, *each)) for each in found]
-        return list(map(_answer, batch, candidates, limits, rates, passed, barred))
+        matches = map(_answer, batch, candidates, limits, rates, passed, barred)
+        return [_obeying(model, *each) for each in zip(matches, owners, strict=True)]
 
     batches = in_threads(match_batch, even_parts(len(faces), *_BATCH))
     return [match for matches in batches for match in matches]
@@ -140,6 +148,38 @@ def _judge(
     return np.full(len(scores), float(model.threshold if threshold is None else threshold)), rates
 
 
+def _precedence(
+    model: TrainedModel, faces: Sequence[AlignedFace], owners: Sequence[str | None]
+) -> np.ndarray:
+    """Of shape (n_faces, n_people): -1 for whom a face is enrolled as, 1 for whom it is not."""
+    ranks = np.zeros((len(faces), len(model.names)), np.int8)
+    for row, face, owner in zip(ranks, faces, owners, strict=True):
+        if owner:
+            row[model.names.index(owner)] = -1
+        for name in model.memory.is_not(face.key):
+            row[model.names.index(name)] = 1
+    return ranks
+
+
+def _obeying(model: TrainedModel, match: Match, owner: str | None) -> Match:
+    """A user's word on this very face outranks any likeness. `owner` is whom it is enrolled as."""
+    first = match.candidates[0].name if match.candidates else None
+    if is_not := model.memory.is_not(match.key):
+        match = replace(match, is_not=is_not)
+    if model.memory.denying(match.key, first):
+        decision: Decision = "dismissed" if model.memory.is_dismissed(match.key) else "rejected"
+        limit = min(match.threshold, match.distance)
+    elif owner and owner == first:
+        decision, limit = "enrolled", max(match.threshold, math.nextafter(match.distance, math.inf))
+    else:
+        return match
+    status = decide(match.distance, limit, decision == "enrolled" or match.status != "not_a_face")
+    name = first if status == "known" else None
+    return replace(
+        match, status=status, name=name, threshold=limit, probably=None, decision=decision
+    )
+
+
 def _answer(
     face: AlignedFace,
     candidates: tuple[Candidate, ...],
@@ -153,7 +193,16 @@ def _answer(
     name = best.name if status == "known" else None
     probably = best.name if is_probable(status, known_rate) and not barred else None
     return Match(
-        status, name, best.distance, limit, face.box, candidates, face.image, known_rate, probably
+        status,
+        name,
+        best.distance,
+        limit,
+        face.box,
+        candidates,
+        face.image,
+        known_rate,
+        probably,
+        key=face.key,
     )
 
 
@@ -164,4 +213,6 @@ def _verification(distance: float, limit: float, rate: float, are_faces: bool) -
 
 
 def _nobody(face: AlignedFace, is_face: bool) -> Match:
-    return Match(decide(np.inf, 0, is_face), None, np.inf, 0.0, face.box, (), face.image)
+    return Match(
+        decide(np.inf, 0, is_face), None, np.inf, 0.0, face.box, (), face.image, key=face.key
+    )

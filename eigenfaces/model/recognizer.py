@@ -1,7 +1,7 @@
 """A model, and all that it does: image -> aligned face -> features -> weights -> match."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import astuple, replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenfaces.errors import InputError, notify
+from eigenfaces.faces.keys import KEY
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.faces.scan import main_face_of, scan_one
 from eigenfaces.features.face_classifier import are_faces
@@ -17,6 +18,7 @@ from eigenfaces.io.names import clean_name
 from eigenfaces.matching.results import EnrolledPhoto, Explanation, Match, Verification
 from eigenfaces.model.file import write_model
 from eigenfaces.model.identification import check_limit, match_faces, verify_faces
+from eigenfaces.model.memory import Memory, Rejection
 from eigenfaces.model.probes import as_aligned
 from eigenfaces.model.remarks import remark_on
 from eigenfaces.model.trained import TrainedModel
@@ -43,6 +45,7 @@ class Recognizer(TrainedModel):
         settings: Settings,
         progress: Progress = silent,
         earlier: "Recognizer | None" = None,
+        memory: Memory | None = None,
     ) -> "Recognizer":
         """Every model is made here. An `earlier` one of the same pixels spares work and notices."""
         from eigenfaces.training.fitting import fit_parts
@@ -54,7 +57,9 @@ class Recognizer(TrainedModel):
         if earlier:
             weights = dict(zip(earlier.faces.ids, earlier.gallery.weights.T, strict=True))
             known[earlier.projection] = weights
-        model = cls(**fit_parts(faces.with_ids(), settings, progress, known))
+        faces, memory = faces.with_ids(), (memory or Memory()).of_people(faces.labels)
+        parts = fit_parts(faces, settings, progress, known, memory.doubts(faces))
+        model = cls(**parts, memory=memory)
         remark_on(model, earlier)
         return model
 
@@ -190,14 +195,34 @@ class Recognizer(TrainedModel):
         enrolled = self.faces if self.names else Faces.none(new.alignment)
         faces = enrolled.joined(new).with_ids()
         faces = replace(faces, edited=faces.edited.union(faces.ids[len(enrolled) :]), skipped=())
+        memory = self.memory.accepting(new).of_people(faces.labels)
         if refit or not self.names:
-            return self.refitted(faces, progress)
+            return self.refitted(faces, progress, memory)
         for index in np.flatnonzero(~are_faces(new.images) & self.tests_faces):
             path = new.paths[index]
             notify(f"{path} does not look like a face; it was enrolled, but check it", path)
         weights = np.hstack([self.gallery.weights, self.weigh(new.images)])
         gallery = replace(self.gallery, weights=weights, people=faces.people)
-        return replace(self, names=tuple(faces.names), gallery=gallery, stored_faces=faces)
+        names = tuple(faces.names)
+        return replace(self, names=names, gallery=gallery, stored_faces=faces, memory=memory)
+
+    def with_rejections(
+        self, rejections: Iterable[Rejection], *, progress: Progress = silent
+    ) -> "Recognizer":
+        """As `reject`, for faces whose keys are at hand."""
+        checked = []
+        for each in rejections:
+            if not KEY.fullmatch(each.key):
+                raise InputError(f"{each.key!r} is not a face's key; give a match's key")
+            name = None if each.name is None else self.names[self.person(each.name)]
+            checked.append(replace(each, name=name))
+        return self._remembering(self.memory.adding(checked), progress)
+
+    def without_rejections(
+        self, rejections: Iterable[Rejection], *, progress: Progress = silent
+    ) -> "Recognizer":
+        """Return a model in which these `rejections` are taken back."""
+        return self._remembering(self.memory.without(rejections), progress)
 
     def photos(self, name: str | None = None) -> list[EnrolledPhoto]:
         """The enrolled photos of one person, or of everyone, with their ids and any doubts."""
@@ -224,21 +249,22 @@ class Recognizer(TrainedModel):
                     f"{name}; give that name, or another id"
                 )
             leaving = np.isin(np.arange(len(faces)), chosen)
-        return self.refitted(faces.select(~leaving), progress)
+        kept, name = faces.select(~leaving), clean_name(name)
+        memory = self.memory if name in kept.labels else self.memory.removing(name)
+        return self.refitted(kept, progress, memory)
 
     def move(self, photo: str, name: str, *, progress: Progress = silent) -> "Recognizer":
         """Return a model in which the photo with this id is filed under this name, new or not."""
-        labels = list(self.faces.labels)
-        labels[self._index_of(photo)] = clean_name(name)
+        labels, at = list(self.faces.labels), self._index_of(photo)
+        labels[at] = clean_name(name)
         moved = replace(self.faces.relabelled(labels), confirmed=self.faces.confirmed - {photo})
-        return self.refitted(moved, progress)
+        return self.refitted(moved, progress, self.memory.accepting(moved.select([at])))
 
     def confirm(self, photo: str, *, progress: Progress = silent) -> "Recognizer":
         """Return a model in which the photo with this id is who it is filed as, beyond doubt."""
-        self._index_of(photo)
-        return self.refitted(
-            replace(self.faces, confirmed=self.faces.confirmed | {photo}), progress
-        )
+        memory = self.memory.accepting(self.faces.select([self._index_of(photo)]))
+        confirmed = replace(self.faces, confirmed=self.faces.confirmed | {photo})
+        return self.refitted(confirmed, progress, memory)
 
     def rename(
         self, old: str, new: str, *, merge: bool = False, progress: Progress = silent
@@ -251,7 +277,11 @@ class Recognizer(TrainedModel):
                 command="--merge",
             )
         labels = [new if label == old else label for label in self.faces.labels]
-        return self.refitted(self.faces.relabelled(labels), progress)
+        faces = self.faces.relabelled(labels)
+        # Of two who are merged, one's faces may have been rejected as the other's.
+        memory, doubted = self.memory.renamed(old, new), self.memory.doubts(self.faces)
+        moot = [at for at in memory.doubts(faces) if at not in doubted]
+        return self.refitted(faces, progress, memory.accepting(faces.select(moot)))
 
     def refit(
         self,
@@ -268,15 +298,25 @@ class Recognizer(TrainedModel):
         if changed.recipe != self.settings.recipe or "discriminants" in settings:
             changed.check_people(faces.people)
         earlier = replace(self, doubts={}) if faces is self.faces else None
-        return self.fit(faces, changed, progress, earlier)
+        return self.fit(faces, changed, progress, earlier, self.memory)
 
-    def refitted(self, faces: Faces, progress: Progress = silent) -> "Recognizer":
+    def refitted(
+        self, faces: Faces, progress: Progress = silent, memory: Memory | None = None
+    ) -> "Recognizer":
         """A model of mostly the same faces, as training with these settings would give."""
-        return self.fit(faces, self.settings, progress, self)
+        return self.fit(faces, self.settings, progress, self, memory or self.memory)
 
     def save(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
         """Write the model atomically, for its owner only. Only `replace` overwrites a non-model."""
         write_model(self, path, replace=replace)
+
+    def _remembering(self, memory: Memory, progress: Progress) -> "Recognizer":
+        """Only a rejection of an enrolled face, which casts doubt on it, calls for a new fit."""
+        if memory == self.memory:
+            return self
+        if self.has_faces and memory.doubts(self.faces) != self.memory.doubts(self.faces):
+            return self.refitted(self.faces, progress, memory)
+        return replace(self, memory=memory)
 
     def _index_of(self, photo: str) -> int:
         if photo not in self.faces.ids:

@@ -1,26 +1,39 @@
 """What a model consists of. `Recognizer` adds all that is done with it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from eigenfaces.detection.aligner import Aligner, Alignment, check_detector
+from eigenfaces.detection.aligner import AlignedFace, Aligner, Alignment, check_detector
 from eigenfaces.detection.crop_style import imitated
 from eigenfaces.errors import InputError, ModelError
-from eigenfaces.faces.matrix import Faces
+from eigenfaces.faces.keys import ByFace
+from eigenfaces.faces.matrix import Faces, fingerprint
 from eigenfaces.features.normalisation import normalised
 from eigenfaces.io.names import clean_name
 from eigenfaces.matching.calibration import Calibration
 from eigenfaces.matching.gallery import Gallery
 from eigenfaces.matching.results import Doubt, finite_or_none
+from eigenfaces.model.memory import Memory, Rejection
 from eigenfaces.model.probes import as_images
 from eigenfaces.recipes.projection import Projection
 from eigenfaces.recipes.recipe import Recipe, Settings, recipe_named
 from eigenfaces.subspace.space import Subspace
+
+
+class UnreadFaces(Protocol):
+    """What fetches a model's faces, and has their keys at hand."""
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        """As `Faces.keys`."""
+
+    def __call__(self) -> Faces:
+        """Read them."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,6 +59,8 @@ class TrainedModel:
         Why the audit doubts some of the faces, by their index.
     duplicates : tuple
         Pairs of names that seem to be one person.
+    memory : Memory
+        The rejections, and who was removed.
     """
 
     settings: Settings
@@ -56,10 +71,11 @@ class TrainedModel:
     gallery: Gallery
     calibration: Calibration
     n_fitted: int
-    stored_faces: Faces | Callable[[], Faces] | None = None
+    stored_faces: Faces | UnreadFaces | None = None
     tests_faces: bool = False
     doubts: Mapping[int, Doubt] = field(default_factory=dict)
     duplicates: tuple[tuple[str, str], ...] = ()
+    memory: Memory = field(default_factory=Memory)
     _aligners: dict[str, Aligner] = field(default_factory=dict, init=False)
 
     @property
@@ -117,6 +133,30 @@ class TrainedModel:
             )
         return self.stored_faces() if callable(self.stored_faces) else self.stored_faces
 
+    @property
+    def rejections(self) -> tuple[Rejection, ...]:
+        """The faces that a user has said are not someone, or are nobody, oldest first."""
+        return self.memory.rejections
+
+    def places_of(self, face: AlignedFace) -> list[int]:
+        """Where in the gallery this very face is, if a scan found it and it is enrolled.
+
+        A face that was enrolled without its photo, or before format 4, is known by its pixels.
+        """
+        if not face.key:
+            return []
+        return self._places[face.key] or self._places[fingerprint(face.image).hex()]
+
+    def enrolled_as(self, face: AlignedFace) -> str | None:
+        """Whose this very face is, if it is enrolled under one name and not doubted."""
+        people = {self.gallery.people[at] for at in self.places_of(face) if at not in self.doubts}
+        return self.names[people.pop()] if len(people) == 1 else None
+
+    @cached_property
+    def _places(self) -> ByFace[int]:
+        keys = () if self.stored_faces is None else self.stored_faces.keys
+        return ByFace((key, at) for at, key in enumerate(keys))
+
     def __getstate__(self) -> dict[str, Any]:
         """A pickle may outlive the file, and cannot hold detectors."""
         state = {each.name: getattr(self, each.name) for each in fields(self)}
@@ -165,6 +205,7 @@ class TrainedModel:
             if self.recipe.learns_from == "names"
             else None,
             "normalize": self.settings.normalize,
+            "rejections": len(self.rejections),
         }
 
     def person(self, name: str) -> int:

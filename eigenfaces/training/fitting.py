@@ -12,6 +12,7 @@ from eigenfaces.faces.matrix import Faces
 from eigenfaces.features.extractors import pixels
 from eigenfaces.features.face_classifier import are_faces, fill_their_frames
 from eigenfaces.features.population import learned
+from eigenfaces.matching.results import Doubt
 from eigenfaces.recipes.projection import Projection
 from eigenfaces.recipes.recipe import Settings, recipe_named
 from eigenfaces.recipes.training_set import TrainingSet
@@ -30,10 +31,12 @@ def fit_parts(
     settings: Settings,
     progress: Progress,
     known: Mapping[Projection, Mapping[str, np.ndarray]],
+    rejected: Mapping[int, Doubt],
 ) -> dict[str, Any]:
     """The fields of a `TrainedModel` of faces that have ids.
 
     `known` holds the weights that are at hand for a projection, by id. It only spares work.
+    The faces in `rejected`, by index, are doubted whatever they look like.
     """
     recipe, index = recipe_named(settings.recipe), SampleIndex.of(faces)
     sample, shown = index.balanced(MOST_FITTED), pixels(settings.normalize)
@@ -51,7 +54,7 @@ def fit_parts(
     # The classifier cannot judge tiny faces, or a kind of picture that it mostly fails.
     tests_faces = min(faces.shape) >= SMALLEST_JUDGED and (~passed).sum() <= len(faces) / 4 + 3
     passed[~passed] = are_faces(faces.images[~passed]) if tests_faces else True
-    doubts = doubts_alone(faces, passed)
+    doubts = {**doubts_alone(faces, passed), **rejected}
     with one_blas_thread():
         validation = CrossValidation(training, index[sample], settings, progress)
         trusted = ~np.isin(sample, list(doubts))

@@ -16,7 +16,7 @@ FIGURES = ["eigenfaces.png", "gallery.png", "mean-face.png", "reconstruction.png
 MODEL_KEYS = {"recipe", "detector", "faces", "people", "names", "shape", "components", "variance"}
 MODEL_KEYS |= {"threshold", "counts", "dimensions", "fitted", "metric", "far", "verify_threshold"}
 MODEL_KEYS |= {"accuracy", "refused", "cautious", "has_faces", "doubts", "skip_components"}
-MODEL_KEYS |= {"discriminants", "normalize"}
+MODEL_KEYS |= {"discriminants", "normalize", "rejections"}
 
 
 @pytest.fixture
@@ -130,6 +130,8 @@ def test_recognize_prints_a_line_of_json_for_each_photo_and_then_fails(cli, mode
         "threshold": pytest.approx(expected.threshold),
         "stranger_rate": pytest.approx(expected.stranger_rate),
         "probably": expected.probably,
+        "decision": expected.decision,
+        "is_not": [],
         "candidates": [
             {"name": each.name, "distance": pytest.approx(each.distance)}
             for each in expected.candidates

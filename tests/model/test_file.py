@@ -115,7 +115,7 @@ def test_awkward_names_are_kept_exactly(thumbnails, tmp_path):
 def test_numpy_reads_the_file_without_pickle(saved, dozen):
     with np.load(saved, allow_pickle=False) as file:
         arrays = dict(file)
-    assert arrays["eigenfaces_format"] == 3
+    assert arrays["eigenfaces_format"] == 4
     assert json.loads(arrays["description"].tobytes())["names"] == dozen.names
     np.testing.assert_array_equal(arrays["faces"], dozen.images)
 
@@ -210,7 +210,7 @@ def test_a_model_with_another_stamp_is_refitted_from_its_faces(saved, small_mode
 
 def test_a_newer_format_asks_for_an_upgrade(tiny):
     rewrite(tiny, eigenfaces_format=npy(4), weights=None)
-    with pytest.raises(ModelError, match=r"format 4.*upgrade"):
+    with pytest.raises(ModelError, match=r"format 5.*upgrade"):
         eigenfaces.load(tiny)
 
 

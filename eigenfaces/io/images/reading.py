@@ -29,17 +29,20 @@ class Picture:
     ----------
     grey : uint8 array of shape (height, width), 0..255, read-only
     shape : (height, width) of the upright original
-    oriented : bool
-        Whether its file said which way is up.
+    orientation : int
+        The EXIF orientation by which it was turned, or 0 if its file did not say which way is up.
     animated : bool
         Whether its file has more frames or pages, of which this is the first.
+    comment : str
+        A JPEG's.
     """
 
     grey: NDArray[np.uint8]
     shape: tuple[int, int]
-    oriented: bool = False
+    orientation: int = 0
     animated: bool = False
     reread: Callable[[int], Picture] | None = field(default=None, repr=False)
+    comment: str = ""
 
     @property
     def scale(self) -> float:
@@ -83,7 +86,8 @@ def read_image(
         orientation = decoding.exif_orientation(image)
         shape = (width, height) if orientation >= 5 else (height, width)
         is_pipe = isinstance(source, str | os.PathLike) and not os.path.isfile(source)
-        return Picture(grey, shape, orientation > 0, animated, None if is_pipe else reread)
+        comment = image.info.get("comment", b"").decode("latin-1") if image.format == "JPEG" else ""
+        return Picture(grey, shape, orientation, animated, None if is_pipe else reread, comment)
 
     return opening.with_image(source, read, caption)
 

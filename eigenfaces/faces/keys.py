@@ -1,0 +1,95 @@
+"""How a face is known again: by its key, a digest of its decoded picture and its place there.
+
+A key is text, "DIGEST" for a picture used whole or "DIGEST@x,y,width,height" in ten-thousandths of
+the picture. It shows nothing of the face, and depends on no path, metadata or alignment. Detectors
+draw their boxes differently, so keys are compared by `same_face`.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Generic, TypeVar
+
+import numpy as np
+
+from eigenfaces.detection.aligner import AlignedFace
+from eigenfaces.faces.matrix import fingerprint
+from eigenfaces.io.atomic import PHOTO_MARK
+from eigenfaces.io.boxes import Box
+from eigenfaces.io.images import Picture
+
+KEY = re.compile(r"[0-9a-f]{32}(?:@\d{1,5}(?:,\d{1,5}){3})?")
+_SIDE = 10_000
+_WHOLE = 0, 0, _SIDE, _SIDE
+_CUT_FROM = f"{PHOTO_MARK}, cut from the face "
+_Value = TypeVar("_Value")
+
+
+def with_keys(faces: list[AlignedFace], picture: Picture) -> list[AlignedFace]:
+    """Give a picture's faces their keys. The middle one of a cut-out has that of its original."""
+    if not faces:
+        return faces
+    # The digest and the boxes are of the picture as stored, as its orientation is only metadata.
+    across = -1 if picture.orientation in (2, 3, 6, 7) else 1
+    down = -1 if picture.orientation in (3, 4, 7, 8) else 1
+    transposed, grey = picture.orientation >= 5, picture.grey[::down, ::across]
+    digest, origin = fingerprint(grey.T if transposed else grey).hex(), cut_from(picture)
+    height, width = picture.shape
+
+    def key_of(face: AlignedFace) -> str:
+        if origin and _holds(face.box, (width / 2, height / 2, 0, 0)):
+            return origin
+        if not face.detected:
+            return digest
+        x, y, w, h = np.divide(face.box, (width, height, width, height))
+        x, y = x if across > 0 else 1 - x - w, y if down > 0 else 1 - y - h
+        box = (y, x, h, w) if transposed else (x, y, w, h)
+        return f"{digest}@{','.join(str(round(_SIDE * each)) for each in box)}"
+
+    return [replace(face, key=key_of(face)) for face in faces]
+
+
+def same_face(one: str, other: str) -> bool:
+    """Whether two keys are of one picture, and each one's box holds the middle of the other's."""
+    if not one or _digest(one) != _digest(other):
+        return False
+    return _holds(_box(one), _box(other)) and _holds(_box(other), _box(one))
+
+
+def cut_out_mark(key: str) -> str:
+    """The JPEG comment by which a picture stands for the face that it was cut from."""
+    return _CUT_FROM + key
+
+
+def cut_from(picture: Picture) -> str | None:
+    """The key of the face that a picture was cut from, if it bears `cut_out_mark`."""
+    key = picture.comment.removeprefix(_CUT_FROM)
+    return key if key != picture.comment and KEY.fullmatch(key) else None
+
+
+class ByFace(Generic[_Value]):
+    """Values that are looked up by face, in a time that does not grow with their number."""
+
+    def __init__(self, entries: Iterable[tuple[str, _Value]]) -> None:
+        self._by_digest = defaultdict(list)
+        for key, value in entries:
+            self._by_digest[_digest(key)].append((key, value))
+
+    def __getitem__(self, key: str) -> list[_Value]:
+        entries = self._by_digest.get(_digest(key), ())
+        return [value for own, value in entries if same_face(key, own)]
+
+
+def _digest(key: str) -> str:
+    return key.partition("@")[0]
+
+
+def _box(key: str) -> Box:
+    x, y, width, height = map(int, key.split("@")[1].split(",")) if "@" in key else _WHOLE
+    return x, y, width, height
+
+
+def _holds(box: Box, other: Box) -> bool:
+    x, y = other[0] + other[2] / 2, other[1] + other[3] / 2
+    return box[0] <= x <= box[0] + box[2] and box[1] <= y <= box[1] + box[3]

@@ -1,0 +1,137 @@
+"""What a model remembers besides its faces: which faces are not whom, and who was removed."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from unicodedata import normalize
+
+from eigenfaces.faces.keys import ByFace
+from eigenfaces.faces.matrix import Faces
+from eigenfaces.matching.results import Doubt
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """A user's word that a face is not someone.
+
+    Attributes
+    ----------
+    key : str
+        The face, as `Match.key` gives it. It holds no picture.
+    name : str or None
+        Who it is not. None dismisses it: it is nobody to be named or grouped.
+    path : Path or None
+        Where it was seen. The rejection holds wherever the photo goes.
+    """
+
+    key: str
+    name: str | None = None
+    path: Path | None = None
+
+    def to_dict(self) -> dict[str, str | None]:
+        """The rejection as the command line prints it in JSON."""
+        return {"key": self.key, "name": self.name, "path": self.path and self.path.as_posix()}
+
+
+@dataclass(frozen=True)
+class Memory:
+    """The decisions that outlast every change to a model, and training over it.
+
+    Attributes
+    ----------
+    rejections : tuple of Rejection
+        Oldest first.
+    removed : tuple of str
+        A salt and a digest for each removed name.
+    """
+
+    rejections: tuple[Rejection, ...] = ()
+    removed: tuple[str, ...] = ()
+
+    def about(self, key: str) -> list[Rejection]:
+        """The rejections of one face."""
+        return self._by_face[key]
+
+    def is_dismissed(self, key: str) -> bool:
+        """Whether a face is nobody to be named or grouped."""
+        return any(each.name is None for each in self.about(key))
+
+    def is_not(self, key: str) -> tuple[str, ...]:
+        """The people that a face is not."""
+        return tuple(each.name for each in self.about(key) if each.name)
+
+    def denying(self, key: str, name: str | None) -> list[Rejection]:
+        """The rejections that keep this name from a face."""
+        return [each for each in self.about(key) if each.name in (None, name)]
+
+    def was_removed(self, name: str) -> bool:
+        """Whether someone of this name was removed, and has not been enrolled since."""
+        return any(_is_digest_of(name, each) for each in self.removed)
+
+    def doubts(self, faces: Faces) -> dict[int, Doubt]:
+        """The enrolled faces that are rejected as their own person, by index."""
+        entries = enumerate(zip(faces.keys, faces.labels, strict=True)) if self.rejections else ()
+        return {at: Doubt("It was rejected.") for at, entry in entries if self.denying(*entry)}
+
+    def adding(self, rejections: Iterable[Rejection]) -> "Memory":
+        """With these too, but for any that it has already."""
+        new = {
+            (each.key, each.name): each
+            for each in rejections
+            if each.name not in [known.name for known in self.about(each.key)]
+        }
+        return replace(self, rejections=(*self.rejections, *new.values()))
+
+    def without(self, rejections: Iterable[Rejection]) -> "Memory":
+        """With these taken back."""
+        gone = {own for each in rejections for own in self.about(each.key) if own.name == each.name}
+        return replace(self, rejections=tuple(x for x in self.rejections if x not in gone))
+
+    def accepting(self, faces: Faces) -> "Memory":
+        """Now that a user has said who these faces are, whatever was said before."""
+        entries = zip(faces.keys, faces.labels, strict=True)
+        return self.without(each for entry in entries for each in self.denying(*entry))
+
+    def renamed(self, old: str, new: str) -> "Memory":
+        """Rejections follow their person."""
+        moved = (replace(x, name=new) if x.name == old else x for x in self.rejections)
+        return replace(self, rejections=()).adding(moved)
+
+    def removing(self, name: str) -> "Memory":
+        """With a digest of this name, and the name itself in no rejection's path."""
+
+        def discreet(each: Rejection) -> Rejection:
+            shown = _letters(name) in _letters(str(each.path or ""))
+            return replace(each, path=None) if shown else each
+
+        digest = _salted(name, os.urandom(16).hex())
+        return Memory(tuple(map(discreet, self.rejections)), (*self.removed, digest))
+
+    def of_people(self, names: Iterable[str]) -> "Memory":
+        """For a model of just these people: none of them is removed, and no one else is named."""
+        known = set(names)
+        return Memory(
+            tuple(each for each in self.rejections if each.name is None or each.name in known),
+            tuple(x for x in self.removed if not any(_is_digest_of(name, x) for name in known)),
+        )
+
+    @cached_property
+    def _by_face(self) -> ByFace[Rejection]:
+        return ByFace((each.key, each) for each in self.rejections)
+
+
+def _salted(name: str, salt: str) -> str:
+    from hashlib import sha256
+
+    return f"{salt}:{sha256(f'{salt}{name}'.encode()).hexdigest()}"
+
+
+def _is_digest_of(name: str, digest: str) -> bool:
+    return _salted(name, digest.partition(":")[0]) == digest
+
+
+def _letters(text: str) -> str:
+    """Ada King's photos may be called ada_king-1.jpg."""
+    return "".join(filter(str.isalnum, normalize("NFC", text).casefold()))
