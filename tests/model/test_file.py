@@ -209,7 +209,7 @@ def test_a_model_with_another_stamp_is_refitted_from_its_faces(saved, small_mode
 
 
 def test_a_newer_format_asks_for_an_upgrade(tiny):
-    rewrite(tiny, eigenfaces_format=npy(4), weights=None)
+    rewrite(tiny, eigenfaces_format=npy(5), weights=None)
     with pytest.raises(ModelError, match=r"format 5.*upgrade"):
         eigenfaces.load(tiny)
 
