@@ -10,6 +10,7 @@ from .errors import (
     ModelError,
     NoFaceError,
     Notice,
+    RecipeError,
 )
 from .evaluation import (
     Comparison,
@@ -24,12 +25,14 @@ from .evaluation import (
 from .faces.loading import load_faces
 from .faces.matrix import Faces
 from .interop.opencv import export_opencv, import_opencv
+from .matching.calibration import Prior
 from .matching.results import Candidate, EnrolledPhoto, Explanation, Match, Verification
 from .matrix_pca import PrincipalComponents, pca
 from .model.api import empty_model, load, train, verify
 from .model.memory import Rejection
 from .model.recognizer import Recognizer
 from .model.saved import enroll_into, remove_from, train_into, update
+from .recipes.plug_in import Embedder
 from .subspace.pca import fit_pca
 from .subspace.space import Subspace
 
@@ -39,6 +42,7 @@ __all__ = [
     "Comparison",
     "DetectorError",
     "EigenfacesError",
+    "Embedder",
     "Embedding",
     "EnrolledPhoto",
     "Evaluation",
@@ -56,6 +60,8 @@ __all__ = [
     "Notice",
     "PairEvaluation",
     "PrincipalComponents",
+    "Prior",
+    "RecipeError",
     "Recognizer",
     "Rejection",
     "Search",

@@ -38,6 +38,10 @@ class ModelError(EigenfacesError):
     """A model file cannot be read or written, or the model cannot do what was asked."""
 
 
+class RecipeError(InputError, ModelError):
+    """The recipe that was asked for, or that a model names, is not installed or does not work."""
+
+
 class DetectorError(EigenfacesError):
     """The face detector that was asked for is not available."""
 

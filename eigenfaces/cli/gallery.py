@@ -9,6 +9,7 @@ import click
 import eigenfaces
 from eigenfaces.cli import console, options
 from eigenfaces.cli.summary import describe
+from eigenfaces.recipes import FOR_PHOTOS
 from eigenfaces.runtime.wording import count
 
 if TYPE_CHECKING:
@@ -140,8 +141,10 @@ def _change(
     from eigenfaces.plots.redraw import redraw_figures
 
     formats = figure_formats(model_path)
+    or_recipe = FOR_PHOTOS if method == "remove" else arguments.get("recipe")
     with console.progress_bar() as progress:
-        model = eigenfaces.update(model_path, methodcaller(method, progress=progress, **arguments))
+        change = methodcaller(method, progress=progress, **arguments)
+        model = eigenfaces.update(model_path, change, or_recipe=or_recipe)
     if headline and not as_json:
         console.say(headline)
         describe(model, list_people=False)

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import click
 
 import eigenfaces
-from eigenfaces.errors import InputError
-from eigenfaces.recipes import NORMALISATIONS, RECIPES
+from eigenfaces.errors import InputError, RecipeError
+from eigenfaces.recipes import NORMALISATIONS, RECIPES, entry_point
 
 if TYPE_CHECKING:
     from eigenfaces.model.recognizer import Recognizer
@@ -47,6 +47,21 @@ class Number(click.FloatRange):
         if math.isnan(number):
             self.fail(f"{value} is not a number", param, ctx)
         return number
+
+
+class RecipeName(click.ParamType):
+    """One of ours, or an installed package's, which is looked for only when it is asked for."""
+
+    name = "recipe"
+
+    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
+        return f"[{'|'.join(RECIPES)}|NAME]"
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> str:
+        try:
+            return value if value in RECIPES else entry_point(value).name
+        except RecipeError as error:
+            self.fail(str(error), param, ctx)
 
 
 class ListOf(click.ParamType):
@@ -95,6 +110,11 @@ model = click.option(
     default=DEFAULT_MODEL,
     show_default=True,
     help="The model file.",
+)
+recipe = click.option(
+    "--recipe",
+    type=RecipeName(),
+    help="Use this method for this run.  [default: the model's]",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 verbose = click.option(
@@ -216,8 +236,8 @@ class _Setting(NamedTuple):
 _METHOD = [
     _Setting(
         ("--recipe",),
-        click.Choice(RECIPES),
-        "The method.",
+        RecipeName(),
+        "The method: one of ours, or one that another package adds.",
         "classic for ready-made crops, robust for photos",
     ),
     _Setting(

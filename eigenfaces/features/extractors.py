@@ -38,6 +38,10 @@ class Extractor:
     aligns: bool = False
     unit: int = 1
 
+    def stamp_for(self, shape: tuple[int, ...]) -> str:
+        """The stamp of a model whose faces have this shape."""
+        return self.stamp()
+
     def normalising(self, how: str) -> "Extractor":
         """As `train`'s `normalize` would have it. Most features see to the light themselves."""
         return self

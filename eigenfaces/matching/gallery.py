@@ -117,6 +117,16 @@ class NearestMean(Gallery):
 
     has_one_threshold = True
 
+    @cached_property
+    def means(self) -> np.ndarray:
+        """Each person's, at unit length, of shape (n_components, n_people)."""
+        sums = [self.weights[:, own].sum(axis=1) for own in self._counted]
+        return unit_columns(np.array(sums).T)
+
+    def take_means(self, means: np.ndarray) -> None:
+        """Use those that were saved with these weights, and spare reading them all."""
+        vars(self)["means"] = means
+
     def distances(self, weights: np.ndarray) -> np.ndarray:
         return self._distance_at(self._cosines(weights))
 
@@ -143,7 +153,7 @@ class NearestMean(Gallery):
         return self._distance_at(np.full(len(scores), needed))
 
     def _cosines(self, weights: np.ndarray) -> np.ndarray:
-        return (unit_columns(weights).T @ self._means).astype(np.float64)
+        return (unit_columns(weights).T @ self.means).astype(np.float64)
 
     def _distance_at(self, cosines: np.ndarray) -> np.ndarray:
         return distance_from(2 * np.clip(1 - cosines, 0, 2), self.metric)
@@ -153,11 +163,6 @@ class NearestMean(Gallery):
         """Each person's faces that are not omitted, or all of them if that leaves none."""
         counts = np.ones(len(self.people), bool)
         counts[list(self.omitted)] = False
-        ends = np.cumsum(np.bincount(self.people))
-        members = np.split(self.people.argsort(kind="stable"), ends[:-1])
-        return [own[counts[own]] if counts[own].any() else own for own in members]
-
-    @cached_property
-    def _means(self) -> np.ndarray:
-        sums = [self.weights[:, own].sum(axis=1) for own in self._counted]
-        return unit_columns(np.array(sums).T)
+        counts |= (np.bincount(self.people, counts) == 0)[self.people]
+        faces, owners = np.flatnonzero(counts), self.people[counts]
+        return np.split(faces[owners.argsort(kind="stable")], np.bincount(owners).cumsum()[:-1])

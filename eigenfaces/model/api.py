@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from eigenfaces.detection.aligner import Alignment
 from eigenfaces.detection.template import PHOTO_SHAPE
-from eigenfaces.errors import InputError, collecting_notices, notify
+from eigenfaces.errors import InputError, RecipeError, collecting_notices, notify
 from eigenfaces.faces.matrix import Faces
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
@@ -14,7 +14,7 @@ from eigenfaces.matching.results import Verification
 from eigenfaces.model.file import read_model
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.model.remarks import require_people
-from eigenfaces.recipes import FOR_PHOTOS
+from eigenfaces.recipes import FOR_PHOTOS, RECIPES
 from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.progress import Progress, silent
 
@@ -22,23 +22,39 @@ if TYPE_CHECKING:
     from eigenfaces.io.matrices import Labels
 
 
-def load(path: str | os.PathLike[str]) -> Recognizer:
+def load(path: str | os.PathLike[str], *, recipe: str | None = None) -> Recognizer:
     """Open a saved model. One from an earlier release is refitted, but its file is not changed.
+
+    So is one that has another `recipe` than that given. Its own then need not be installed.
 
     Raises
     ------
     ModelError
         If the file is missing, damaged, from a newer release, or not a model.
+    RecipeError
+        If the recipe is not installed, or does not work.
     """
-    if isinstance(found := read_model(path, Recognizer), Recognizer):
-        return found
-    notify(
-        f"{path} is from another release, so it was refitted from its faces, and distances have "
-        "moved; it opens at once after its next change or refit",
-        command="eigenfaces refit",
-    )
+    try:
+        found = read_model(path, Recognizer, recipe)
+    except RecipeError as error:
+        raise RecipeError(
+            f"{path} cannot be used as it is, though its faces can be refitted: {error}",
+            command=f"eigenfaces refit --recipe {FOR_PHOTOS}",
+        ) from error
+    if isinstance(found, Recognizer):
+        return found if recipe in (None, found.settings.recipe) else found.refit(recipe=recipe)
+    settings = found.settings.changed(recipe=recipe)
+    if recipe:
+        settings.check_people(found.faces.people)
+    else:
+        origin = "release" if settings.recipe in RECIPES else f"version of {settings.recipe}"
+        notify(
+            f"{path} is from another {origin}, so it was refitted from its faces, and distances "
+            "have moved; it opens at once after its next change or refit",
+            command="eigenfaces refit",
+        )
     with collecting_notices():  # they were given when it was trained
-        return Recognizer.fit(found.faces, found.settings, memory=found.memory)
+        return Recognizer.fit(found.faces, settings, memory=found.memory)
 
 
 def train(
@@ -64,7 +80,7 @@ def train(
     Parameters
     ----------
     source : a folder, a list file, a file of pixels, or loaded faces
-    recipe : {"classic", "fisher", "lda", "robust"}, optional
+    recipe : {"classic", "fisher", "lda", "robust"} or another package's, optional
         By default it follows the gallery: "classic" for ready-made crops, and "robust" once most
         of anyone's pictures are photos.
     variance : float, optional
@@ -124,18 +140,22 @@ def train(
     return Recognizer.fit(faces, settings, progress)
 
 
-def empty_model() -> Recognizer:
-    """A `robust` model of nobody. It can verify and weigh faces, and take people in."""
-    return Recognizer.fit(Faces.none(Alignment("yunet", PHOTO_SHAPE)), Settings(FOR_PHOTOS))
+def empty_model(recipe: str | None = None) -> Recognizer:
+    """A model of nobody, by default `robust`. It can verify and weigh faces, and take people in."""
+    nobody = Faces.none(Alignment("yunet", PHOTO_SHAPE))
+    return Recognizer.fit(nobody, Settings(recipe or FOR_PHOTOS))
 
 
 def verify(
     first: ImageSource,
     second: ImageSource,
     *,
+    recipe: str | None = None,
     threshold: float | None = None,
     far: float | None = None,
     detector: str = "auto",
 ) -> Verification:
-    """As `Recognizer.verify`, with no model: by the population's face space alone."""
-    return empty_model().verify(first, second, threshold=threshold, far=far, detector=detector)
+    """As `Recognizer.verify`, with no model: by the population's face space, or this recipe."""
+    return empty_model(recipe).verify(
+        first, second, threshold=threshold, far=far, detector=detector
+    )

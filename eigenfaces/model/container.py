@@ -87,6 +87,18 @@ class ModelFile:
             raise ValueError(f"{name} holds NaN or infinity")
         return array
 
+    def place_of(self, name: str) -> tuple[int, int] | None:
+        """A new descriptor of the file, and where an array's values start in it.
+
+        None if they are compressed, and on Windows, which cannot replace a file that is held open.
+        """
+        entry, file = self._archive.getinfo(f"{name}.npy"), self._archive.fp
+        if os.name == "nt" or entry.compress_type != zipfile.ZIP_STORED or file is None:
+            return None
+        with self._archive.open(entry):  # which goes to the start of the member
+            read_header(file)
+            return os.dup(file.fileno()), file.tell()
+
     def read_json(self, name: str) -> Any:
         """Read an array of bytes that are JSON."""
         return json.loads(self.read(name, "u", (None,)).tobytes())

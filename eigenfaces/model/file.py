@@ -10,7 +10,7 @@ import os
 from dataclasses import asdict, dataclass, replace
 from itertools import compress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -21,16 +21,18 @@ from eigenfaces.faces.matrix import Faces
 from eigenfaces.features.extractors import pixel_features
 from eigenfaces.io.names import clean_name
 from eigenfaces.matching.calibration import Calibration, Impostors
+from eigenfaces.matching.gallery import NearestMean
 from eigenfaces.matching.results import Doubt, finite_or_none
 from eigenfaces.model.container import ModelFile, reading, write_arrays
 from eigenfaces.model.edits import edited_faces
 from eigenfaces.model.memory import Memory, Rejection
 from eigenfaces.model.trained import TrainedModel
+from eigenfaces.model.weights_on_disk import WeightsOnDisk, checksums_of
 from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS
 from eigenfaces.recipes.recipe import Settings, recipe_named
 from eigenfaces.subspace.space import Subspace
 
-# Fewer bytes of faces than this are read at once: it takes no time, and finds damage early.
+# Faces or weights of fewer bytes are read at once: it takes no time, and finds damage early.
 _EAGER_BYTES = 8 << 20
 _THRESHOLDS = "threshold", "verify_threshold"
 _Model = TypeVar("_Model", bound=TrainedModel)
@@ -53,7 +55,7 @@ def write_model(model: TrainedModel, path: str | os.PathLike[str], *, replace: b
         "framing": asdict(model.alignment),
         "names": model.names,
         "has_faces": model.has_faces,
-        "stamp": model.recipe.extractor.stamp(),
+        "stamp": model.recipe.extractor.stamp_for(model.shape),
         "calibration": calibration | {key: finite_or_none(calibration[key]) for key in _THRESHOLDS},
         "total_variance": space.total_variance,
         "method": space.method,
@@ -76,6 +78,13 @@ def write_model(model: TrainedModel, path: str | os.PathLike[str], *, replace: b
         "variances": gallery.variances,
         **model.projection.arrays(space),
     }
+    if isinstance(gallery, NearestMean) and gallery.weights.nbytes > _EAGER_BYTES:
+        weights = np.asfortranarray(gallery.weights, "<f4")
+        arrays |= {
+            "weights": weights,
+            "weight_checksums": checksums_of(weights),
+            "means": gallery.means,
+        }
     if model.has_faces:
         faces = model.faces
         arrays |= {
@@ -90,14 +99,22 @@ def write_model(model: TrainedModel, path: str | os.PathLike[str], *, replace: b
     write_arrays(Path(path), arrays, replace=replace)
 
 
-def read_model(path: str | os.PathLike[str], kind: type[_Model]) -> _Model | StaleModel:
-    """Read a model, checking that its parts fit together. Many faces are left until needed."""
+def read_model(
+    path: str | os.PathLike[str], kind: type[_Model], wanted: str | None = None
+) -> _Model | StaleModel:
+    """Read a model, checking that its parts fit together. Many faces are left until needed.
+
+    If another recipe is `wanted`, the file's own is never looked for, and "robust" stands for it.
+    """
     with reading(Path(path)) as file:
         described = file.read_json("description")
         alignment = _alignment(**described["framing"])
         usual = FOR_CROPS if alignment.from_crops else FOR_PHOTOS
         follows = described["settings"]["recipe"] == usual  # before format 3, nothing said so
-        settings = Settings(**{"follows_gallery": follows} | described["settings"])
+        stored = {"follows_gallery": follows} | described["settings"]
+        if unwanted := described["has_faces"] and wanted not in (None, stored["recipe"]):
+            stored |= {"recipe": FOR_PHOTOS, "discriminants": None}
+        settings = Settings(**stored)
         names = tuple(map(clean_name, described["names"]))
         people = file.read("people", "i", (None,))
         if set(people.tolist()) != set(range(len(names))):
@@ -111,7 +128,7 @@ def read_model(path: str | os.PathLike[str], kind: type[_Model]) -> _Model | Sta
             if keys and len(keys) != len(labels):
                 raise ValueError("its keys do not fit its faces")
             faces = _FacesOnDisk(Path(path).absolute(), _checksums(file), labels, alignment, keys)
-            if described.get("stamp") != recipe.extractor.stamp():
+            if unwanted or described.get("stamp") != recipe.extractor.stamp_for(alignment.shape):
                 return StaleModel(settings, faces.read_from(file), memory)
             if not keys or len(people) * math.prod(alignment.shape) <= _EAGER_BYTES:
                 faces = faces.read_from(file)
@@ -123,7 +140,8 @@ def read_model(path: str | os.PathLike[str], kind: type[_Model]) -> _Model | Sta
             described["total_variance"],
             described["method"],
         )
-        weights = file.read("weights", "f", (None, len(people)))
+        means = file.read("means", "f", (None, len(names))) if "means" in file.names else None
+        weights = _weights(file, Path(path), len(people), means)
         variances = file.read("variances", "f", (len(weights),))
         explained = file.read("explained", "f", (None,)) if file.version > 2 else space.explained
         own = (name for name in file.names if name.startswith(("axes", "feature_")))
@@ -132,13 +150,16 @@ def read_model(path: str | os.PathLike[str], kind: type[_Model]) -> _Model | Sta
         omitted, doubts = tuple(described.get("omitted", ())), described.get("doubts", {})
         if not len(weights) or not {*omitted, *map(int, doubts)} <= set(range(len(people))):
             raise ValueError("its gallery does not fit its faces")
+        gallery = recipe.matcher(weights, people, settings.metric, variances, omitted)
+        if means is not None and isinstance(gallery, NearestMean):
+            gallery.take_means(means)
         return kind(
             settings=settings,
             alignment=alignment,
             names=names,
             space=space,
             projection=recipe.restore(arrays, space, settings),
-            gallery=recipe.matcher(weights, people, settings.metric, variances, omitted),
+            gallery=gallery,
             calibration=_calibration(described["calibration"]),
             n_fitted=int(described["fitted"]),
             stored_faces=faces,
@@ -147,6 +168,14 @@ def read_model(path: str | os.PathLike[str], kind: type[_Model]) -> _Model | Sta
             duplicates=tuple((one, other) for one, other in described.get("duplicates", ())),
             memory=memory,
         )
+
+
+def _weights(file: ModelFile, path: Path, n_faces: int, means: np.ndarray | None) -> np.ndarray:
+    """Beside the people's means, they stay on disk."""
+    if means is None or not (place := file.place_of("weights")):
+        return file.read("weights", "f", (None, n_faces))
+    checksums = file.read("weight_checksums", "u", (n_faces,))
+    return cast(np.ndarray, WeightsOnDisk(path, *place, len(means), checksums))
 
 
 def read_memory(file: ModelFile) -> Memory:

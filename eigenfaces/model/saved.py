@@ -4,10 +4,11 @@ import os
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from eigenfaces.errors import InputError, ModelError, collecting_notices, notify
+from eigenfaces.errors import InputError, ModelError, RecipeError, collecting_notices, notify
 from eigenfaces.faces.loading import Source, load_faces, read_source
 from eigenfaces.faces.matrix import Skipped
 from eigenfaces.io.images import ImageSource
@@ -19,15 +20,22 @@ from eigenfaces.model.holdout import score_held_out
 from eigenfaces.model.overwrite_guard import OverwriteGuard
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.model.remarks import require_people
+from eigenfaces.recipes import FOR_PHOTOS
 from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.wording import some_of
 
 
-def update(path: str | os.PathLike[str], change: Callable[[Recognizer], Recognizer]) -> Recognizer:
+def update(
+    path: str | os.PathLike[str],
+    change: Callable[[Recognizer], Recognizer],
+    *,
+    or_recipe: str | None = None,
+) -> Recognizer:
     """Load a model, change it and save it under a lock, so that changes made at once all count.
 
     If the change takes out a face or a name, the figures beside the model are deleted first.
+    If the model's recipe is not installed or does not work, `or_recipe` takes its place.
 
     Examples
     --------
@@ -35,15 +43,23 @@ def update(path: str | os.PathLike[str], change: Callable[[Recognizer], Recogniz
     """
     _check_readable(Path(path))
     with locked(path):
-        model = load(path)
+        lost = None
+        try:
+            model = load(path)
+        except RecipeError as error:
+            if not or_recipe:
+                raise
+            model, lost = load(path, recipe=or_recipe), error.__cause__
         changed = change(model)
         if not isinstance(changed, Recognizer):
             raise InputError(
                 f"the change gave {type(changed).__name__}, so {path} is as it was; "
                 "make it return the new model"
             )
-        if changed is not model:
+        if changed is not model or lost:
             changed.save(path)
+    if lost:
+        notify(f"the recipe is now {or_recipe}, as {str(lost).rpartition(';')[0]}")
     return changed
 
 
@@ -54,8 +70,9 @@ def remove_from(
     photo: str | None = None,
     progress: Progress = silent,
 ) -> Recognizer:
-    """As `update` with `Recognizer.remove`."""
-    return update(path, lambda model: model.remove(name, photo=photo, progress=progress))
+    """As `update` with `Recognizer.remove`. Nobody has to stay for want of the model's recipe."""
+    remove = partial(Recognizer.remove, name=name, photo=photo, progress=progress)
+    return update(path, remove, or_recipe=FOR_PHOTOS)
 
 
 @dataclass(frozen=True)

@@ -43,11 +43,7 @@ class Settings:
     follows_gallery: bool = False
 
     def __post_init__(self) -> None:
-        for option, choices in {
-            "recipe": RECIPES,
-            "metric": METRICS,
-            "normalize": NORMALISATIONS,
-        }.items():
+        for option, choices in {"metric": METRICS, "normalize": NORMALISATIONS}.items():
             if (value := getattr(self, option)) not in choices:
                 raise InputError(f"{option} must be one of {', '.join(choices)}, not {value!r}")
         check_far(self.far)
@@ -155,8 +151,10 @@ class Recipe(ABC):
 
 
 def recipe_named(name: str) -> Recipe:
-    """One of `RECIPES`, imported when it is first used."""
-    return import_module(f"eigenfaces.recipes.{name}").RECIPE
+    """One of `RECIPES`, or else another package's, imported when it is first used."""
+    if name in RECIPES:
+        return import_module(f"eigenfaces.recipes.{name}").RECIPE
+    return import_module("eigenfaces.recipes.plug_in").installed_recipe(str(name))
 
 
 def check_far(far: object) -> None:
