@@ -1,21 +1,31 @@
-"""Write the names of known faces where photo software reads them."""
+"""Keep the names that photo software shows up to date with a model, and overrule no person."""
 
 import os
-from collections.abc import Iterable
-from contextlib import closing
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from eigenfaces.errors import ImageError, Notice, notify_all
-from eigenfaces.faces.tags import Tags
+from eigenfaces.archive.judging import FDR, Judgement, judge_photos, what_to_expect
+from eigenfaces.archive.revising import Revision
+from eigenfaces.detection.download import cache_folder
+from eigenfaces.errors import ImageError, InputError, Notice, notify_all
+from eigenfaces.faces.tags import Tags, is_same_face, name_at
 from eigenfaces.io.collections import Photo, find_images
-from eigenfaces.io.xmp.sidecars import Namesakes
+from eigenfaces.io.xmp.ledger import Entry
+from eigenfaces.io.xmp.sidecars import (
+    Namesakes,
+    check_writable,
+    sidecar_path,
+    write_sidecar,
+)
 from eigenfaces.matching.results import Match
-from eigenfaces.model.batch import HEAP_BATCH, check_model, recognize_all
+from eigenfaces.model.batch import check_model
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress, silent
-from eigenfaces.runtime.threads import one_blas_thread
+from eigenfaces.runtime.wording import count
 
 
 @dataclass(frozen=True)
@@ -25,13 +35,17 @@ class Tagged:
     Attributes
     ----------
     path : Path
-    sidecar : Path, or None if nobody was recognised or there is no such file
+    sidecar : Path, or None if it concerns nobody or there is no such file
     names : tuple of str
-        The people recognised, but for faces that the tags call someone else.
+        The people recognised, but for faces that a person has decided otherwise.
     added : tuple of str
         Those of them who were not tagged before.
     error : ImageError or None
         Why the photo was left as it was.
+    removed : tuple of str
+        The names of ours that were taken out.
+    stranger_rate : float or None
+        Of the weakest name added.
     """
 
     path: Path
@@ -39,6 +53,8 @@ class Tagged:
     names: tuple[str, ...] = ()
     added: tuple[str, ...] = ()
     error: ImageError | None = None
+    removed: tuple[str, ...] = ()
+    stranger_rate: float | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The result as the command line prints it in JSON."""
@@ -48,20 +64,91 @@ class Tagged:
             "names": list(self.names),
             "added": list(self.added),
             "error": self.error and str(self.error),
+            "removed": list(self.removed),
         }
+
+
+_Opinion = Callable[[Tags], tuple[Tagged, Revision]]
+
+
+@dataclass(eq=False)
+class TagPlan:
+    """The changes that a batch of photos needs.
+
+    Attributes
+    ----------
+    photos : list of Tagged
+        What `write` will do, or has done.
+    expected_wrong : float or None
+        How many of all the names in the batch.
+    """
+
+    expected_wrong: float | None = None
+    photos: list[Tagged] = field(default_factory=list)
+    _to_write: dict[int, _Opinion] = field(default_factory=dict, repr=False)
+    _namesakes: Namesakes = field(default_factory=Namesakes, repr=False)
+
+    def changes(self) -> list[Tagged]:
+        """The photos that gain or lose a name, the weakest new name first."""
+        changed = [each for each in self.photos if each.added or each.removed]
+        return sorted(changed, key=lambda each: (not each.added, -(each.stranger_rate or 0)))
+
+    def summary(self) -> str:
+        """Such as "12 names added and 1 removed, in 9 of 200 photos; expect ..."."""
+        added = sum(len(each.added) for each in self.photos)
+        removed = sum(len(each.removed) for each in self.photos)
+        to_be = "to be " if self._to_write and added + removed else ""
+        counts = (
+            f"{count(added, 'name')} {to_be}added and {removed:,} removed, "
+            f"in {len(self.changes()):,} of {count(len(self.photos), 'photo')}"
+        )
+        doubt = what_to_expect(sum(len(each.names) for each in self.photos), self.expected_wrong)
+        return f"{counts}; {doubt}" if doubt else counts
+
+    def write(self, progress: Progress = silent) -> list[Tagged]:
+        """Make the changes. Each sidecar is read again first, so nothing written since is lost."""
+        for done, (at, opinion) in enumerate(self._to_write.items(), 1):
+            path = self.photos[at].path
+            try:
+                with _one_writer():
+                    tags = Tags(path, self._namesakes)
+                    self.photos[at], revision = opinion(tags)
+                    if revision.is_needed:
+                        check_writable(tags.sidecar)
+                        write_sidecar(tags.sidecar, revision.packet, path)
+            except ImageError as error:
+                self.photos[at] = Tagged(path, error=error)
+            progress("Writing tags", done, len(self._to_write))
+        self._to_write = {}
+        return self.photos
+
+    def _add(self, path: Path, opinion: _Opinion, has_names: bool = False) -> None:
+        tagged = Tagged(path)
+        try:
+            if has_names or os.path.lexists(sidecar_path(path)) or not os.path.isfile(path):
+                tagged, revision = opinion(tags := Tags(path, self._namesakes))
+                if revision.is_needed:
+                    check_writable(tags.sidecar)
+                    self._to_write[len(self.photos)] = opinion
+        except ImageError as error:
+            tagged = Tagged(path, error=error)
+        self.photos.append(tagged)
 
 
 def tag(
     photos: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
     *,
-    model: Recognizer,
+    model: Recognizer | None = None,
     dry_run: bool = False,
+    clear: bool = False,
+    fdr: float | None = None,
     far: float | None = None,
+    thorough: bool = False,
     detector: str = "auto",
     index: str | os.PathLike[str] | None = None,
     progress: Progress = silent,
 ) -> list[Tagged]:
-    """Give each known face a region and a keyword in photo.jpg.xmp. No photo is changed.
+    """Bring our regions and keywords in each photo.jpg.xmp up to date. No photo is changed.
 
     Parameters
     ----------
@@ -69,49 +156,168 @@ def tag(
         One that cannot be tagged has an `error`, and the others are still done.
     dry_run : bool
         Write no sidecar.
-    far, detector, index
+    clear : bool
+        Take all of ours out instead, which needs no model.
+    fdr, far, thorough, detector, index
         As for `find`.
     """
+    paths = find_images(photos)
+    if clear:
+        plan = plan_clearing(paths, progress)
+    elif model is None:
+        raise InputError("give a model to tag with, or ask to clear the tags")
+    else:
+        scanning = {"thorough": thorough, "detector": detector, "index": index}
+        plan = plan_photos(paths, model=model, fdr=fdr, far=far, progress=progress, **scanning)
+    return plan.photos if dry_run else plan.write(progress)
+
+
+def plan_photos(
+    paths: list[Path],
+    *,
+    model: Recognizer,
+    fdr: float | None,
+    far: float | None,
+    progress: Progress,
+    **scanning: Any,
+) -> TagPlan:
+    """As `plan_tags`, for photos that are yet to be read. The other options are `scan`'s."""
     check_model(model)
-    heap, namesakes = list(map(Photo, find_images(photos))), Namesakes()
-    tagged: list[Tagged] = []
-    disputes: list[Notice] = []
-    results = recognize_all(
-        model,
-        heap,
-        far=far,
-        detector=detector,
-        batch=HEAP_BATCH,
-        index=index,
-        quiet=True,
-        progress=progress,
-        task="Tagging",
-    )
-    with one_blas_thread(), closing(results):
-        for found, matches in results:
-            path = found.photo.path
-            if isinstance(found.error, ImageError):
-                tagged.append(Tagged(path, error=found.error))
-                continue
-            try:
-                tagged.append(_tag(Tags(path, namesakes), matches, dry_run, disputes))
-            except ImageError as error:
-                tagged.append(Tagged(path, error=error))
-    notify_all(disputes, "faces keep their tags, although they look like someone else")
-    return tagged
+    heap = list(map(Photo, paths))
+    judged = judge_photos(model, heap, fdr=fdr, far=far, quiet=True, progress=progress, **scanning)
+    return plan_tags(judged, model=model, fdr=fdr, far=far, progress=progress)
 
 
-def _tag(tags: Tags, matches: list[Match], dry_run: bool, disputes: list[Notice]) -> Tagged:
-    faces = []
-    for match in matches:
-        if match.name is None:
-            continue
-        name, given = match.name.strip(), tags.name_at(match.box)
-        if given in (None, name):
-            faces.append((name, match.box))
+def plan_tags(
+    judged: Judgement,
+    *,
+    model: Recognizer,
+    fdr: float | None = None,
+    far: float | None = None,
+    progress: Progress = silent,
+) -> TagPlan:
+    """What would change for a batch that was judged by this model and rule. Nothing is written."""
+    plan, tagger = TagPlan(judged.expected_wrong), _Tagger(model, fdr, far)
+    for done, (found, matches) in enumerate(judged.photos, 1):
+        if isinstance(found.error, ImageError):
+            plan.photos.append(Tagged(found.photo.path, error=found.error))
         else:
-            message = f"a face in {tags.photo} keeps its tag, {given}, but looks like {name}"
-            disputes.append(Notice(message, tags.photo))
-    added = tags.add(faces, dry_run=dry_run)
-    sidecar = tags.sidecar if added or (faces and os.path.exists(tags.sidecar)) else None
-    return Tagged(tags.photo, sidecar, tuple(name for name, _ in faces), tuple(added))
+            has_names = any(match.name for match in matches)
+            plan._add(found.photo.path, partial(tagger.revise, matches), has_names)
+        progress("Reading tags", done, len(judged.photos))
+    notify_all(tagger.disputes, "faces keep their tags, although they look like someone else")
+    notify_all(tagger.foreign, "tags were left, as another model wrote them")
+    return plan
+
+
+def plan_clearing(paths: list[Path], progress: Progress = silent) -> TagPlan:
+    """What would change if all our regions and keywords were taken out."""
+    plan = TagPlan()
+    for done, path in enumerate(paths, 1):
+        plan._add(path, _cleared)
+        progress("Reading tags", done, len(paths))
+    return plan
+
+
+@contextmanager
+def _one_writer() -> Iterator[None]:
+    """Keep this user's other runs waiting. The lock lies in the cache, to leave albums clean."""
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        with suppress(OSError):  # an account with no home may still tag
+            stack.enter_context(FileLock(cache_folder() / "sidecars.lock", fallback_to_soft=False))
+        yield
+
+
+def _cleared(tags: Tags) -> tuple[Tagged, Revision]:
+    revision = Revision(tags, {}, clear=True)
+    return _outcome(tags, revision, removed=tuple(tags.guesses)), revision
+
+
+def _outcome(tags: Tags, revision: Revision, **changes: Any) -> Tagged:
+    tagged = Tagged(tags.photo, **changes)
+    exists = bool(revision.packet) if revision.is_needed else os.path.exists(tags.sidecar)
+    concerned = tagged.names or tagged.removed
+    return replace(tagged, sidecar=tags.sidecar) if exists and concerned else tagged
+
+
+class _Tagger:
+    """Weighs a model's answers against the tags that a photo has."""
+
+    def __init__(self, model: Recognizer, fdr: float | None, far: float | None) -> None:
+        self._model, self._fdr, self._far = model, fdr or FDR, far
+        self._people = {name.strip() for name in model.names}
+        self.disputes: list[Notice] = []
+        self.foreign: list[Notice] = []
+
+    def revise(self, matches: list[Match], tags: Tags) -> tuple[Tagged, Revision]:
+        ours = {name: x for name, x in tags.guesses.items() if self._wrote(name, x)}
+        guesses: dict[str, Entry] = {}
+        rates: dict[str, float | None] = {}
+        theirs = tags.faces + tags.doubtful
+        matches = matches + self._unseen(ours.values(), matches, tags)
+        for match in sorted(matches, key=lambda match: (not match.name, match.distance)):
+            area = tags.stored.to_area(match.box)
+            before = {name: x for name, x in ours.items() if is_same_face(x.area, area)}
+            name = (match.name or self._still(match, before) or "").strip()
+            if not name or name in rates:
+                continue
+            if (given := name_at(area, theirs)) == name:
+                rates[name] = None
+            elif given:
+                message = f"a face in {tags.photo} keeps its tag, {given}, but looks like {name}"
+                self.disputes.append(Notice(message, tags.photo))
+            elif name not in dict(theirs) and not self._is_refused(name, tags.deleted_at(area)):
+                level = self._fdr if self._far is None else 1
+                guesses[name] = Entry.of("guess", name, area, level, self._people)
+                rates[name] = match.stranger_rate
+        for name, entry in tags.guesses.items():
+            named = theirs + [(other, each.area) for other, each in guesses.items()]
+            if name not in ours and name not in dict(named) and not name_at(entry.area, named):
+                guesses[name] = entry
+                message = f"{tags.sidecar} keeps the tag {name}, which another model wrote"
+                self.foreign.append(Notice(message, tags.photo, "--clear"))
+        added = tuple(name for name in guesses if name not in tags.guesses)
+        revision = Revision(tags, guesses)
+        return _outcome(
+            tags,
+            revision,
+            names=tuple(rates),
+            added=added,
+            removed=tuple(name for name in tags.guesses if name not in {*guesses, *dict(theirs)}),
+            stranger_rate=max(filter(None, map(rates.get, added)), default=None),
+        ), revision
+
+    def _wrote(self, name: str, guess: Entry) -> bool:
+        """A model that shares nobody with the one that guessed has no say over the guess."""
+        return guess.was_made_among(self._people) or self._model.memory.was_removed(name)
+
+    def _still(self, match: Match, before: dict[str, Entry]) -> str | None:
+        """The bar for a name moves with the batch. One that met it stays, in a subfolder too."""
+        if self._far is not None or match.stranger_rate is None or match.stranger_rate > self._fdr:
+            return None
+        for name, guess in before.items():
+            was_renamed = name not in self._people and not self._model.memory.was_removed(name)
+            if guess.fdr <= self._fdr and (was_renamed or name == (match.probably or "").strip()):
+                return match.probably
+        return None
+
+    def _is_refused(self, name: str, deleted: list[Entry]) -> bool:
+        """A deleted name that is nobody else's in the model is this person's, or was."""
+        return any(not any(map(each.is_of, self._people - {name})) for each in deleted)
+
+    def _unseen(self, guesses: Iterable[Entry], matches: list[Match], tags: Tags) -> list[Match]:
+        """Matches for tagged faces that only a thorough search finds."""
+
+        def is_on(guess: Entry, match: Match) -> bool:
+            return is_same_face(guess.area, tags.stored.to_area(match.box))
+
+        unseen = [x for x in guesses if not any(is_on(x, match) for match in matches)]
+        if not unseen:
+            return []
+        fdr, photo = self._fdr if self._far is None else None, Photo(tags.photo)
+        again = judge_photos(
+            self._model, [photo], fdr=fdr, far=self._far, thorough=True, quiet=True
+        )
+        return [match for match in again.photos[0][1] if any(is_on(x, match) for x in unseen)]

@@ -153,29 +153,48 @@ def _print_found(search: "Search") -> None:
 @click.command()
 @options.photos
 @options.model
-@click.option("--dry-run", is_flag=True, help="Say what would be written, and write no sidecar.")
+@click.option("--dry-run", is_flag=True, help="Say what would change, and write no sidecar.")
+@click.option("--clear", is_flag=True, help="Take out all that it wrote. It needs no model.")
 @options.index
+@options.fdr
 @options.far
+@options.thorough
 @options.detector
 @options.as_json
 def tag(
-    photos: tuple[Path, ...], model_path: Path, dry_run: bool, as_json: bool, **settings: Any
+    photos: tuple[Path, ...],
+    model_path: Path,
+    dry_run: bool,
+    clear: bool,
+    as_json: bool,
+    **settings: Any,
 ) -> None:
     """Write the names of known faces where photo software reads them.
 
-    They go to a sidecar, photo.jpg.xmp. No photo is changed, and no face that has a name.
+    They go to a sidecar, photo.jpg.xmp, and each run brings them up to date with the model. No
+    photo is changed, and no tag that a person wrote, edited or deleted.
     """
-    model, paths = eigenfaces.load(model_path), options.images_in(photos)
+    from eigenfaces.archive.tagging import plan_clearing, plan_photos
+
+    options.at_most_one(clear=clear, fdr=settings["fdr"], far=settings["far"])
     with console.progress_bar() as progress:
-        tagged = eigenfaces.tag(paths, model=model, dry_run=dry_run, progress=progress, **settings)
+        if clear:
+            plan = plan_clearing(options.images_in(photos), progress)
+        else:
+            model, paths = eigenfaces.load(model_path), options.images_in(photos)
+            plan = plan_photos(paths, model=model, progress=progress, **settings)
+        tagged = plan.photos if dry_run else plan.write(progress)
     if as_json:
         for each in tagged:
             console.print_json(each.to_dict())
-    else:
-        rows = [[str(x.path), ", ".join(x.names), ", ".join(x.added)] for x in tagged]
-        console.print_table(["Photo", "People", "To add" if dry_run else "Added"], rows)
-    written = count(sum(bool(each.added) for each in tagged), "sidecar")
-    console.notice(f"{'would write' if dry_run else 'wrote'} {written}")
+    elif changes := plan.changes():
+        rows = []
+        for each in changes:
+            rate = "" if each.stranger_rate is None else f"{each.stranger_rate:.3%}"
+            rows.append([str(each.path), ", ".join(each.added), ", ".join(each.removed), rate])
+        verbs = ["To add", "To remove"] if dry_run else ["Added", "Removed"]
+        console.print_table(["Photo", *verbs, ">Strangers as close"], rows)
+    console.notice(plan.summary())
     errors = [each.error for each in tagged if each.error]
     for error in errors:
         console.error(error)

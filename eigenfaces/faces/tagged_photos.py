@@ -38,7 +38,7 @@ def tagged_photos(
                 photos.append(Photo(path, name, tags.stored.to_upright(area)))
         if tags.doubtful and not tags.faces:
             message = (
-                f"left out {tags.shared}, which may be another photo's; "
+                f"left out {tags.shared_path}, which may be another photo's; "
                 f"if it suits {path.name}, copy it to {tags.sidecar.name}"
             )
             doubts.append(Notice(printable(message), path))

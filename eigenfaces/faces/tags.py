@@ -1,31 +1,19 @@
-"""The names that a photo's face tags give, wherever they are kept, and adding to them."""
+"""A photo's face tags, wherever they are kept, told apart into a person's word and our guesses."""
 
 import os
-import re
-from collections.abc import Iterable
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from unicodedata import normalize
 
-from eigenfaces.errors import ImageError
 from eigenfaces.io.boxes import Box, overlap
 from eigenfaces.io.images import read_stored
-from eigenfaces.io.names import printable
+from eigenfaces.io.xmp.keywords import is_in_every_list, keywords, remove_keyword
+from eigenfaces.io.xmp.ledger import LEDGER, Entry, Ledger, digest
 from eigenfaces.io.xmp.packet import Packet
-from eigenfaces.io.xmp.regions import (
-    KEYWORDS,
-    REGIONS,
-    Region,
-    add_region,
-    microsoft_regions,
-    mwg_regions,
-    name_region,
-)
-from eigenfaces.io.xmp.sidecars import Namesakes, read_sidecar, sidecar_path, write_sidecar
+from eigenfaces.io.xmp.regions import Region, fits, microsoft_regions, mwg_regions, remove_region
+from eigenfaces.io.xmp.sidecars import Namesakes, read_sidecar, sidecar_path
 
 _SAME_FACE = 0.5  # of the smaller box, inside the other
-_LEAST_FIT = 0.3  # of the larger box: programs draw them tighter or looser than we do
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class Tags:
@@ -36,60 +24,111 @@ class Tags:
     sidecar : Path
         photo.jpg.xmp, whether or not it exists.
     faces : list of (name, area)
-        Where they disagree, that sidecar comes before photo.xmp, and that before the photo itself.
+        Those that a person named. Where they disagree, that sidecar comes before photo.xmp, and
+        that before the photo itself.
     doubtful : list of (name, area)
         Those of a photo.xmp that may be another photo's.
+    guesses : dict of Entry by name
+        Our regions, but for those that a person has edited.
+    packet : Packet
+        The sidecar, less all that is ours in it.
+    shared, embedded : list of Packet
+        photo.xmp and the photo's own XMP, less any copies of our regions.
+    ledger, entries
+        Our list as the sidecar has it, and its entries in the light of what people have done since.
+    edited : dict
+        Those of the ledger's properties that a person or a program has changed or deleted.
+    echoed : list of Entry
+        Our regions that a program has copied into the photo or photo.xmp.
     """
 
     def __init__(self, photo: Path, namesakes: Namesakes) -> None:
         self.photo, self.stored = photo, read_stored(photo)
-        self.sidecar, self.shared = sidecar_path(photo), sidecar_path(photo.with_suffix(""))
-        self._packet = read_sidecar(self.sidecar)
-        self._others = [Packet(data, f"the XMP in {photo}") for data in self.stored.packets]
+        self.sidecar, self.shared_path = sidecar_path(photo), sidecar_path(photo.with_suffix(""))
+        self.packet = read_sidecar(self.sidecar)
+        self.embedded = [Packet(data, f"the XMP in {photo}") for data in self.stored.packets]
+        self.shared: list[Packet] = []
         self.doubtful: list[tuple[str, Box]] = []
-        if os.path.exists(self.shared):
-            if namesakes.belongs(shared := read_sidecar(self.shared), photo):
-                self._others.insert(0, shared)
+        if os.path.exists(self.shared_path):
+            if namesakes.belongs(shared := read_sidecar(self.shared_path), photo):
+                self.shared = [shared]
             else:
                 named = chain(*self._named_in(shared))
                 self.doubtful = [(each.name, each.area) for each in named if each.area]
+        self.ledger = Ledger.read(self.packet)
+        self.guesses: dict[str, Entry] = {}
+        self.entries = self._take_ours_out()
+        self.echoed: list[Entry] = []
+        self._deleted_elsewhere: list[Entry] = []
+        for other in self.shared + self.embedded:
+            self._take_echoes_out(other)
         self.faces: list[tuple[str, Box]] = []
-        for packet in (self._packet, *self._others):
+        for packet in (self.packet, *self.shared, *self.embedded):
             for regions in self._named_in(packet):
                 self._merge(regions, packet)
+        # A region that was deleted where we copied it from was deleted all the same.
+        self.entries = [
+            replace(x, kind="deleted", name="")
+            if x.kind == "copy" and not name_at(x.area, self.faces)
+            else x
+            for x in self.entries
+        ]
 
-    def name_at(self, box: Box) -> str | None:
-        """The name that a face already has. The box is in the upright photo's pixels."""
-        return _name_at(self.stored.to_area(box), self.faces + self.doubtful)
+    def deleted_at(self, area: Box) -> list[Entry]:
+        """The names that a person took off a face."""
+        entries = self.entries + self._deleted_elsewhere
+        return [x for x in entries if x.kind == "deleted" and is_same_face(x.area, area)]
 
-    def add(self, faces: Iterable[tuple[str, Box]], *, dry_run: bool) -> list[str]:
-        """Give each face a region and a keyword, unless it has them. Returns whose were added."""
-        self._inherit()
-        keywords = {normalize("NFC", each) for each in self._packet.texts(KEYWORDS)}
-        added = []
-        for name, box in faces:
-            if _NOT_XML.search(name):
-                raise ImageError(
-                    f"{printable(self.photo)} was not tagged, as XMP cannot hold the control "
-                    f"character in the name {printable(name)}; rename them",
-                    command="eigenfaces rename",
-                )
-            if is_new := not _name_at(area := self.stored.to_area(box), self.faces):
-                self._name(name, area)
-            if name not in keywords:
-                self._packet.append(KEYWORDS, name)
-            if is_new or name not in keywords:
-                added.append(name)
-            keywords.add(name)
-        if added and not dry_run:
-            write_sidecar(self.sidecar, self._packet, self.photo)
-        return added
+    def _take_ours_out(self) -> list[Entry]:
+        packet, entries = self.packet, []
+        listed = self.ledger.properties
+        untouched = [name for name, x in packet.contents().items() if listed.get(name) == digest(x)]
+        whole = {name: is_in_every_list(packet, name) for name in keywords(packet)}
+        for entry in self.ledger.entries:
+            if entry.kind == "keyword":
+                names = list(filter(entry.is_of, whole))
+                for each in names:
+                    remove_keyword(packet, each)
+                if not any(whole[name] for name in names):
+                    entry = replace(entry, kind="deleted keyword")
+            elif entry.kind in ("guess", "copy"):
+                if not (name := self._remove(entry, packet)):
+                    entry = replace(entry, kind="deleted")
+                elif entry.kind == "guess":
+                    self.guesses[name] = entry
+            entries.append(entry)
+        packet.remove(LEDGER, *untouched)
+        self.edited = {name: listed[name] for name in listed if name not in untouched}
+        return entries
+
+    def _take_echoes_out(self, other: Packet) -> None:
+        """A program that writes into the photo copies our regions there, and often our list too."""
+        for entry in Ledger.read(other).entries:
+            if entry.kind == "guess" and (name := self._remove(entry, other)):
+                remove_keyword(other, name)
+            elif entry.kind in ("guess", "deleted"):
+                self._deleted_elsewhere.append(replace(entry, kind="deleted"))
+        for entry in self.entries:
+            if entry.kind == "deleted":
+                self._remove(entry, other)
+            elif entry.kind in ("guess", "withdrawn") and (name := self._remove(entry, other)):
+                remove_keyword(other, name)
+                self.echoed.append(entry)
+
+    def _remove(self, entry: Entry, packet: Packet) -> str | None:
+        """Take out an entry's region, in both schemas. Returns its name, if the MWG's was there."""
+        found = entry.among(mwg_regions(packet, self.stored), self.stored.size)
+        for each in found + entry.among(microsoft_regions(packet), self.stored.size):
+            remove_region(packet, each.item, name_only=entry.was_nameless)
+        return found[0].name if found else None
 
     def _named_in(self, packet: Packet) -> tuple[list[Region], list[Region]]:
         """The MWG's regions, then Microsoft's, which programs may leave out of date."""
-        mwg, microsoft = mwg_regions(packet, self.stored.size), microsoft_regions(packet)
+        mwg = [each for each in mwg_regions(packet, self.stored) if each.name]
+        if not fits(packet, self.stored):
+            mwg = [each._replace(area=None) for each in mwg]
         names = {"", *(each.name for each in mwg)}
-        return [x for x in mwg if x.name], [x for x in microsoft if x.name not in names]
+        return mwg, [each for each in microsoft_regions(packet) if each.name not in names]
 
     def _merge(self, regions: list[Region], packet: Packet) -> None:
         earlier = list(self.faces)
@@ -102,39 +141,22 @@ class Tags:
                     f"has a region for {name} that is damaged, or was drawn before the photo was "
                     "turned or cropped"
                 )
-            if not _name_at(area, earlier):
+            if not name_at(area, earlier):
                 self.faces.append((name, area))
 
-    def _inherit(self) -> None:
-        """Programs read a sidecar in place of the photo's XMP, so it must say what that says."""
-        is_new, had_regions = self._packet.is_new, REGIONS in self._packet
-        for other in self._others:
-            self._packet.inherit(other, None if is_new else [REGIONS, KEYWORDS])
-        if had_regions:
-            return
-        names, listed = {name for name, _ in self.faces}, set()
-        for name, area, item in mwg_regions(self._packet, self.stored.size):
-            if name and name not in names and area and (corrected := _name_at(area, self.faces)):
-                name_region(item, name := corrected)
-            listed.add(name)
-        for name, area in self.faces:
-            if name not in listed:
-                add_region(self._packet, self.stored.size, name, area)
 
-    def _name(self, name: str, area: Box) -> None:
-        """Name the nameless region that is on a face, or else add one."""
-        for each in mwg_regions(self._packet, self.stored.size):
-            if not each.name and each.area and _fit(area, each.area) >= _LEAST_FIT:
-                return name_region(each.item, name)
-        return add_region(self._packet, self.stored.size, name, area)
-
-
-def _name_at(area: Box, faces: list[tuple[str, Box]]) -> str | None:
-    on_it = [(_fit(area, box), name) for name, box in faces if overlap(area, box) >= _SAME_FACE]
+def name_at(area: Box, faces: list[tuple[str, Box]]) -> str | None:
+    """The name on a face, if it has one."""
+    on_it = [(fit(area, box), name) for name, box in faces if is_same_face(area, box)]
     return max(on_it)[1] if on_it else None
 
 
-def _fit(one: Box, other: Box) -> float:
+def is_same_face(one: Box, other: Box) -> bool:
+    """Whether two areas lie on one face, however tightly each is drawn."""
+    return overlap(one, other) >= _SAME_FACE
+
+
+def fit(one: Box, other: Box) -> float:
     """The share of the larger box that lies inside the other."""
     smaller, larger = sorted([one[2] * one[3], other[2] * other[3]])
     return overlap(one, other) * smaller / larger

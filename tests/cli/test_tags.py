@@ -5,6 +5,8 @@ import os
 import shutil
 import stat
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache
 from itertools import takewhile
 
@@ -14,6 +16,10 @@ from helpers import scene, stop_for_lack_of_tool
 from PIL import Image
 
 import eigenfaces
+from eigenfaces.archive import tagging
+from eigenfaces.archive.judging import judge_photos
+from eigenfaces.io.collections import Photo
+from eigenfaces.model.memory import Rejection
 
 ANN, BOB = (1, 1, 1.6, 40, 30), (5, 1, 1.6, 400, 150)
 # What stores an upright picture under each EXIF orientation.
@@ -67,7 +73,7 @@ def exiftool(*arguments):
 def read(path):
     """All the XMP in a file, as ExifTool reads it."""
     found = json.loads(exiftool("-j", "-n", "-struct", "-xmp:all", "-warning", path))[0]
-    return {key: found[key] for key in found.keys() - {"SourceFile", "XMPToolkit"}}
+    return {key: found[key] for key in found.keys() - {"SourceFile", "XMPToolkit", "Written"}}
 
 
 def write(path, *assignments):
@@ -211,7 +217,8 @@ def test_all_that_others_wrote_is_kept(tag, both, sidecar, place, form):
         assert tag(both).names == ("Bob",)
     assert names(sidecar) == ["Annie", "Bob", "Rex"]
     after = read(sidecar)
-    assert after["RegionInfo"]["RegionList"].pop()["Name"] == after["Subject"].pop() == "Bob"
+    assert after["RegionInfo"]["RegionList"].pop(2)["Name"] == after["Subject"].pop() == "Bob"
+    assert after.pop("TagsList") == after.pop("HierarchicalSubject") == ["beach", "Bob"]
     assert after == before
     assert theirs == sidecar or theirs.read_bytes() == content
 
@@ -240,7 +247,7 @@ def test_a_nameless_region_is_named_and_odd_forms_survive(tag, both, sidecar):
     sidecar.write_text(text, "utf-16")
     tag(both)
     after = read(sidecar)
-    assert [each["Name"] for each in after["RegionInfo"]["RegionList"]] == ["Ann", "Bob"]
+    assert sorted(each["Name"] for each in after["RegionInfo"]["RegionList"]) == ["Ann", "Bob"]
     assert sorted(after["Subject"]) == ["Ann", "Bob", "beach"] and after["Source"] == "a\nb"
     assert "<!-- mine -->" in sidecar.read_text("utf-8")
 
@@ -401,3 +408,294 @@ def test_training_follows_the_tags_but_keeps_what_was_enrolled(cli, both):
     assert list(eigenfaces.load(model).names) == ["Anna"]
     assert cli("enroll", "Cy", photo(model.with_name("cy.jpg"), (9, 1, 1.6, 200, 100))).code == 0
     assert "1 photo of Cy" in cli(*train).err
+
+
+def rewrite(path, source=None, **changes):
+    """As photo software does: a new list, rounded, in both schemas, with some names changed."""
+    found = read(source or path)["RegionInfo"]
+    mwg, microsoft = [], []
+    for each in reversed(found["RegionList"]):
+        if name := changes.get(each["Name"], each["Name"]):
+            x, y, w, h = (round(each["Area"][key], 2) for key in "XYWH")
+            x += changes.get("shift", 0) * (name == "Ann")
+            mwg.append(f"{{Name={name},Type=Face,Area={{X={x},Y={y},W={w},H={h}}}}}")
+            rectangle = f"{x - w / 2}|, {y - h / 2}|, {w}|, {h}"
+            microsoft.append(f"{{PersonDisplayName={name},Rectangle={rectangle}}}")
+    write(
+        path,
+        f"-RegionInfo={{RegionList=[{','.join(mwg)}]}}",
+        f"-RegionInfoMP={{Regions=[{','.join(microsoft)}]}}",
+    )
+    exiv2("-M", "set Xmp.xmp.Label Red", path)
+
+
+def learned_names(path):
+    try:
+        return sorted(eigenfaces.load_faces(path, from_tags=True).labels)
+    except eigenfaces.InputError as error:
+        assert "has a face tag with a name" in str(error)
+        return []
+
+
+def retag(path, model, **options):
+    """What is added and removed, after which a second run has nothing to write."""
+    (done,) = eigenfaces.tag(path, model=model, **options)
+    assert not done.error
+    files = {each: each.read_bytes() for each in path.parent.iterdir()}
+    (again,) = eigenfaces.tag(path, model=model, **options)
+    assert not (again.added or again.removed or again.error)
+    assert files == {each: each.read_bytes() for each in path.parent.iterdir()}
+    return sorted(done.added), sorted(done.removed)
+
+
+@pytest.fixture(scope="module")
+def renamed(family):
+    return family.rename("Ann", "Eva")
+
+
+@pytest.mark.parametrize("rewritten", [False, True])
+def test_our_tags_follow_a_rename_a_removal_and_a_rejection(
+    family, renamed, both, sidecar, rewritten
+):
+    assert retag(both, family) == (["Ann", "Bob"], [])
+    if rewritten:
+        rewrite(sidecar)
+        content = sidecar.read_bytes()
+        assert retag(both, family) == ([], []) and sidecar.read_bytes() == content
+    assert learned_names(both) == []
+    assert retag(both, renamed) == (["Eva"], ["Ann"])
+    assert names(sidecar) == sorted(read(sidecar)["TagsList"]) == ["Bob", "Eva"]
+    assert "Ann" not in sidecar.read_text()
+    without = renamed.remove("Eva")
+    assert retag(both, without) == ([], ["Eva"])
+    assert "Eva" not in sidecar.read_text()
+    (bob,) = (match for match in without.recognize(both) if match.name)
+    assert retag(both, without.with_rejections([Rejection(bob.key, "Bob")])) == ([], ["Bob"])
+    assert read(sidecar) == {"Label": "Red"} if rewritten else not sidecar.exists()
+
+
+def test_clearing_needs_no_model_and_leaves_what_was_there(cli, family, both, sidecar):
+    other = shutil.copy(both, both.with_name("other.jpg"))
+    write(other, "-IPTC:City=Oslo", "-Subject=beach")
+    write(sidecar, regions(("Type=Face", ANN), ("Name=Rex,Type=Pet", BOB)), "-Subject=Bob")
+    before = read(sidecar)
+    eigenfaces.tag(both.parent, model=family)
+    dry = cli("tag", both.parent, "--clear", "--json", "--dry-run")
+    assert names(sidecar) == ["Ann", "Bob", "Rex"]
+    assert cli("tag", both.parent, "--clear", "--json").lines == dry.lines
+    assert [sorted(each["removed"]) for each in dry.lines] == [["Ann", "Bob"]] * 2
+    assert sorted(os.listdir(both.parent)) == ["both.jpg", "both.jpg.xmp", "other.jpg"]
+    (after := read(sidecar))["RegionInfo"]["RegionList"].sort(key=len)
+    assert after == before and "eigenfaces:Written" not in sidecar.read_text()
+
+
+def test_a_deleted_tag_stays_away_until_the_face_is_known_as_another(
+    family, renamed, both, sidecar
+):
+    retag(both, family)
+    rewrite(sidecar, Ann=None)
+    assert retag(both, family) == retag(both, renamed) == ([], [])
+    assert "Ann" not in sidecar.read_text() and "Eva" not in sidecar.read_text()
+    retag(both, None, clear=True)
+    assert retag(both, family) == (["Bob"], [])
+    assert retag(both, renamed.rename("Bob", "Ann")) == (["Ann", "Eva"], ["Bob"])
+
+
+@pytest.mark.parametrize("field", ["Subject", "TagsList"])
+def test_a_deleted_keyword_stays_away_and_an_added_one_stays(family, renamed, both, sidecar, field):
+    retag(both, family)
+    write(sidecar, f"-{field}-=Ann", f"-{field}+=sea")
+    retag(both, renamed)
+    assert names(sidecar) == ["Bob", "Eva"] and sorted(read(sidecar)[field]) == ["Bob", "sea"]
+    assert not {"Ann", "Eva"} & {*read(sidecar)["Subject"], *read(sidecar)["TagsList"]}
+
+
+@pytest.mark.parametrize("place", ["both.jpg", "both.xmp", "both.jpg.xmp"])
+def test_a_correction_wins_wherever_it_lies_and_is_all_that_is_learned(
+    family, both, sidecar, place
+):
+    retag(both, family)
+    rewrite(both.with_name(place), sidecar, Ann="Cy")
+    assert learned_names(both) == ["Cy"]
+    retag(both, family)
+    assert names(sidecar) == ["Bob", "Cy"] and "Ann" not in sidecar.read_text()
+    retag(both, family.remove("Bob"))
+    assert names(sidecar) == learned_names(both) == ["Cy"]
+
+
+def test_a_region_that_was_moved_is_a_persons(family, renamed, both, sidecar):
+    retag(both, family)
+    rewrite(sidecar, shift=0.03)
+    assert retag(both, renamed) == ([], [])
+    assert names(sidecar) == sorted(read(sidecar)["Subject"]) == ["Ann", "Bob"]
+    assert learned_names(both) == ["Ann"]
+
+
+def test_a_tag_that_was_deleted_in_the_photos_copy_of_our_sidecar_goes(family, both, sidecar):
+    retag(both, family)
+    write(both, f"-xmp<={sidecar}")
+    rewrite(both, Ann=None)
+    assert retag(both, family) == ([], ["Ann"]) and learned_names(both) == []
+    assert names(sidecar) == ["Bob"]
+
+
+@pytest.mark.parametrize("place", ["both.jpg", "both.jpg.xmp"])
+@pytest.mark.parametrize("name", [None, "Cy"])
+def test_a_persons_region_that_we_repeated_follows_their_edit(family, both, sidecar, place, name):
+    write(both, regions(("Name=Ann,Type=Face", ANN)))
+    assert retag(both, family) == (["Bob"], [])
+    if place == "both.jpg" and not name:
+        write(both, "-RegionInfo=")
+    else:
+        rewrite(both.with_name(place), Ann=name)
+    assert retag(both, family) == ([], [])
+    assert learned_names(both) == names(sidecar)[1:] == ([name] if name else [])
+
+
+def test_a_name_is_given_once_in_a_photo(family, tmp_path):
+    path = photo(tmp_path / "p.jpg", ANN, (1, 2, *BOB[2:]))
+    assert retag(path, family) == (["Ann"], [])
+    for face in ANN, BOB:
+        write(path, regions(("Name=Ann,Type=Face", face)))
+        retag(path, family)
+        assert names(tmp_path / "p.jpg.xmp") == ["Ann"]
+
+
+def test_a_tag_outlasts_a_batch_with_a_higher_bar_but_not_a_stricter_rule(family, both):
+    def plan(**rule):
+        judged = judge_photos(family, [Photo(both)])
+        ((found, matches),) = judged.photos
+        missed = [replace(x, status="unknown", name=None, probably=x.name) for x in matches]
+        return tagging.plan_tags(replace(judged, photos=[(found, missed)]), model=family, **rule)
+
+    assert not plan().changes()
+    retag(both, family)
+    assert not plan().changes()
+    assert len(plan(fdr=0.005).photos[0].removed) == len(plan(far=0.01).photos[0].removed) == 2
+
+
+def test_a_face_that_only_a_thorough_search_finds_still_follows_the_model(
+    family, renamed, tmp_path
+):
+    path = photo(tmp_path / "p.jpg")
+    retag(path, family)
+    judged = judge_photos(renamed, [Photo(path)])
+    missed = replace(judged, photos=[(judged.photos[0][0], [])])
+    (done,) = tagging.plan_tags(missed, model=renamed).write()
+    assert (done.added, done.removed) == (("Eva",), ("Ann",))
+
+
+def test_an_unreadable_photo_keeps_its_tags(tag, both, sidecar):
+    content = tag(both).sidecar.read_bytes()
+    both.write_bytes(b"")
+    assert tag(both).error and sidecar.read_bytes() == content
+
+
+def test_a_plan_keeps_what_was_written_after_it_was_made(family, both, sidecar):
+    plan = tagging.plan_tags(judge_photos(family, [Photo(both)]), model=family)
+    assert plan.summary().startswith("2 names to be added and 0 removed, in 1 of 1 photo")
+    write(sidecar, regions(("Name=Cy,Type=Face", ANN)))
+    assert plan.write()[0].added == ("Bob",) and names(sidecar) == ["Bob", "Cy"]
+
+
+def test_two_models_of_different_people_tag_at_once(family, both, tmp_path):
+    paths = [shutil.copy(both, both.with_name(f"{number}.jpg")) for number in range(6)]
+    plans = []
+    for name, person in {"Ann": 1, "Bob": 5}.items():
+        photo(tmp_path / name / name / "1.jpg", (person, 1, 1.6, 200, 100))
+        model = eigenfaces.train(tmp_path / name)
+        plans.append(tagging.plan_tags(judge_photos(model, list(map(Photo, paths))), model=model))
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(tagging.TagPlan.write, plans))
+    assert all(sorted(read(f"{path}.xmp")["Subject"]) == ["Ann", "Bob"] for path in paths)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="modes and links are POSIX's")
+@pytest.mark.parametrize("cause", ["read-only", "link"])
+def test_a_protected_sidecar_is_left_with_an_error(tag, both, sidecar, tmp_path, cause):
+    if cause == "link":
+        sidecar.symlink_to(tmp_path / "elsewhere.xmp")
+    sidecar.write_text(packet())
+    sidecar.chmod(0o444 if cause == "read-only" else 0o644)
+    assert cause in str(tag(both, dry_run=True).error) and cause in str(tag(both).error)
+    assert sidecar.read_text() == packet()
+
+
+def test_only_the_changes_are_listed_the_weakest_first(cli, family, both):
+    family.save("m.npz")
+    eigenfaces.tag(both, model=family)
+    photo(both.with_name("a.jpg"), ANN)
+    photo(both.with_name("b.jpg"), (5, 6, *BOB[2:]))
+    outcome = cli("tag", both.parent, "--model", "m.npz")
+    listed = [os.path.basename(line.split()[0]) for line in outcome.out.splitlines()]
+    assert listed == ["Photo", "b.jpg", "a.jpg"]
+    assert "2 names added and 0 removed, in 2 of 3 photos; expect" in outcome.err
+
+
+IPTC = {"ObjectName": "Tur", "Urgency": "2", "Category": "A", "SupplementalCategories": "x"}
+IPTC |= {"Sub-location": "Bygdøy", "SpecialInstructions": "i", "By-line": "Åse", "City": "Oslo"}
+IPTC |= {"By-lineTitle": "t", "Province-State": "p", "Country-PrimaryLocationCode": "NOR"}
+IPTC |= {"Country-PrimaryLocationName": "Norge", "OriginalTransmissionReference": "r"}
+IPTC |= {"Headline": "h", "Credit": "c", "Source": "s", "CopyrightNotice": "©", "Keywords": "sjø"}
+IPTC |= {"Caption-Abstract": "Ved vannet", "Writer-Editor": "w"}
+EXIF = {"ImageDescription": "Ved sjøen", "Artist": "Åse", "Copyright": "©", "UserComment": "blå"}
+
+
+@pytest.mark.parametrize(("group", "fields"), [("IPTC", IPTC), ("EXIF", EXIF)])
+def test_exiv2_finds_in_our_sidecar_what_digikam_takes_from_there_alone(
+    tag, both, sidecar, group, fields
+):
+    write(both, *(f"-{group}:{name}={text}" for name, text in fields.items()))
+    tag(both)
+    shown = exiv2("-PIv" if group == "IPTC" else "-PEv", sidecar).splitlines()
+    assert set(fields.values()) <= {line.removeprefix("charset=Unicode ") for line in shown}
+    assert len(shown) >= len(fields)
+
+
+def test_what_exif_outranks_and_what_upsets_darktable_is_not_repeated(tag, tmp_path):
+    path = photo(tmp_path / "p.jpg", orientation=6)
+    stale = "-XMP-tiff:Orientation#=1", "-XMP:CreateDate=2021:01:01 09:00:00"
+    exif = "-EXIF:DateTimeOriginal=1985:06:01 12:00:00", "-EXIF:ImageDescription=SONY DSC"
+    write(path, *stale, *exif, "-XMP:DateCreated=2021", "-DerivedFromDocumentID=1", "-Rating=3")
+    exiv2("-Mreg darktable http://darktable.sf.net/", "-Mset Xmp.darktable.history_end 4", path)
+    lists = {"Subject", "TagsList", "HierarchicalSubject", "RegionInfo"}
+    assert read(tag(path).sidecar).keys() - lists == {"Rating"}
+
+
+def test_what_we_repeated_follows_the_photo_unless_it_was_edited(family, both, sidecar):
+    write(both, "-XMP:Title=old", "-XMP:Description=old", "-XMP:City=old")
+    retag(both, family)
+    write(sidecar, "-XMP:Description=mine", "-XMP:City=")
+    write(both, "-XMP:Title=new", "-XMP:Description=new", "-Subject=sea")
+    retag(both, family)
+    assert read(sidecar)["TagsList"][0] == "sea"
+    retag(both, None, clear=True)
+    assert read(sidecar) == {"Title": "new", "Description": "mine", "Subject": ["sea"]}
+
+
+@pytest.mark.parametrize(
+    ("theirs", "field", "shown"),
+    [
+        ("-IPTC:Keywords=a/b", "HierarchicalSubject", "a/b"),
+        ("-HierarchicalSubject=Places|Oslo", "HierarchicalSubject", "Places|Oslo"),
+        ("-TagsList=Places/Oslo", "TagsList", "Places/Oslo"),
+        ("-LastKeywordXMP=Places/Oslo", "HierarchicalSubject", "Places|Oslo"),
+    ],
+)
+def test_the_keyword_list_that_programs_show_has_theirs_and_ours(tag, both, theirs, field, shown):
+    write(both, theirs)
+    written = read(tag(both).sidecar)
+    assert sorted(written[field]) == ["Ann", "Bob", shown]
+    assert len(written.get("TagsList", written[field])) == 3
+
+
+def test_named_regions_come_before_nameless_ones(tag, both):
+    write(both, regions(("Type=Face", (0, 0, 0, 220, 290)), ("Type=Face", BOB)))
+    listed = read(tag(both).sidecar)["RegionInfo"]["RegionList"]
+    assert ["Name" in each for each in listed] == [True, True, False]
+
+
+def test_regions_that_give_the_upright_size_are_read(learned, tmp_path):
+    path = photo(tmp_path / "p.jpg", orientation=6)
+    write(path, regions(("Name=Ann,Type=Face", ANN), orientation=6, size=(640, 480)))
+    assert learned(path) == {"Ann": "ANN"}

@@ -1,7 +1,10 @@
 """A photo as it lies in its file, before its EXIF orientation turns it upright."""
 
 import re
+from contextlib import suppress
 from typing import Any, BinaryIO, NamedTuple
+
+from PIL import ExifTags, IptcImagePlugin
 
 from eigenfaces.io.boxes import Box
 from eigenfaces.io.images.decoding import ORIENTATION, exif_orientation
@@ -12,11 +15,14 @@ _EXTENDED_XMP = b"http://ns.adobe.com/xmp/extension/\0"
 
 
 class StoredImage(NamedTuple):
-    """The (width, height) of the stored pixels, the EXIF orientation or 0, and any XMP packets."""
+    """The (width, height) of the stored pixels, the EXIF orientation or 0, and the metadata:
+    any XMP packets, EXIF's tags by name, and IPTC's datasets by record and number."""
 
     size: tuple[int, int]
     orientation: int
     packets: list[bytes]
+    exif: dict[str, Any]
+    iptc: dict[tuple[int, int], Any]
 
     def to_upright(self, area: Box) -> Box:
         """An area, in shares of the stored sides, as pixels of the upright photo."""
@@ -52,7 +58,27 @@ def as_stored(image: Any) -> StoredImage:
     # The decoders of these two turn the picture themselves, and give its upright size.
     is_turned = image.format in ("HEIF", "TIFF") and orientation in range(5, 9)
     packets = [each for each in (image.info.get("xmp"), _extended_xmp(image)) if each]
-    return StoredImage(image.size[::-1] if is_turned else image.size, orientation, packets)
+    size = image.size[::-1] if is_turned else image.size
+    return StoredImage(size, orientation, packets, _exif(image), _iptc(image))
+
+
+def _exif(image: Any) -> dict[str, Any]:
+    named: dict[str, Any] = {}
+    with suppress(Exception):  # damaged metadata is no reason to refuse sound pixels
+        exif = image.getexif()
+        for tags, names in (
+            (exif, ExifTags.TAGS),
+            (exif.get_ifd(ExifTags.IFD.Exif), ExifTags.TAGS),
+            (exif.get_ifd(ExifTags.IFD.GPSInfo), ExifTags.GPSTAGS),
+        ):
+            named |= {names[tag]: tags[tag] for tag in tags if tag in names and tag != ORIENTATION}
+    return named
+
+
+def _iptc(image: Any) -> dict[tuple[int, int], Any]:
+    with suppress(Exception):
+        return IptcImagePlugin.getiptcinfo(image) or {}
+    return {}
 
 
 def _heic_orientation(file: BinaryIO) -> int:

@@ -1,6 +1,7 @@
 """An XMP packet, read in any of RDF's forms and edited in place, so that nothing in it is lost."""
 
-from collections.abc import Collection, Iterator, Mapping
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
 from copy import deepcopy
 
 from lxml import etree
@@ -14,7 +15,19 @@ _MOST_REGIONS = 1000  # in one list, since each is compared with the others
 _NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "dc": "http://purl.org/dc/elements/1.1/",
+    "xmp": "http://ns.adobe.com/xap/1.0/",
+    "xmpMM": "http://ns.adobe.com/xap/1.0/mm/",
+    "xmpNote": "http://ns.adobe.com/xmp/note/",
+    "tiff": "http://ns.adobe.com/tiff/1.0/",
+    "exif": "http://ns.adobe.com/exif/1.0/",
     "photoshop": "http://ns.adobe.com/photoshop/1.0/",
+    "Iptc4xmpCore": "http://iptc.org/std/Iptc4xmpCore/1.0/xmlns/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "darktable": "http://darktable.sf.net/",
+    "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0/",
+    "eigenfaces": "urn:eigenfaces:tags/",
     "mwg-rs": "http://www.metadataworkinggroup.com/schemas/regions/",
     "stArea": "http://ns.adobe.com/xmp/sType/Area#",
     "stDim": "http://ns.adobe.com/xap/1.0/sType/Dimensions#",
@@ -22,10 +35,16 @@ _NAMESPACES = {
     "MPRI": "http://ns.microsoft.com/photo/1.2/t/RegionInfo#",
     "MPReg": "http://ns.microsoft.com/photo/1.2/t/Region#",
 }
+_PREFIXES = {uri: prefix for prefix, uri in _NAMESPACES.items()}
+_XML = "{http://www.w3.org/XML/1998/namespace}"
+_SYNTAX = (_XML, f"{{{_NAMESPACES['rdf']}}}")
 _EMPTY = (
     '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?><x:xmpmeta xmlns:x="adobe:ns:meta/">'
     f'<rdf:RDF xmlns:rdf="{_NAMESPACES["rdf"]}"/></x:xmpmeta><?xpacket end="w"?>'
 ).encode()
+
+
+NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 class Struct:
@@ -53,8 +72,16 @@ class Struct:
 
     def texts(self, name: str) -> list[str]:
         """The items of an array of texts, or the one text that stands in its place."""
-        items = self._child(name).iterfind("*/rdf:li", _NAMESPACES)
-        return ["".join(item.itertext()).strip() for item in items] or [self.text(name)]
+        texts = ["".join(item._element.itertext()).strip() for item in self.structs(name)]
+        return [text for text in texts or [self.text(name)] if text]
+
+    def contents(self) -> dict[str, list[str]]:
+        """Each field's texts, however deep, sorted: the same in whichever form it is written."""
+        return {
+            _name(tag): sorted(filter(None, map(str.strip, _leaves(value))))
+            for tag, value in self._fields()
+            if not tag.startswith(_SYNTAX)
+        }
 
     def set(self, texts: Mapping[str, object]) -> None:
         """Give fields these values."""
@@ -62,15 +89,42 @@ class Struct:
             self._child(name, create=True)[:] = []
             self._child(name).text = str(text)
 
-    def append(self, name: str, text: str | None = None) -> "Struct":
-        """Add an item to an array: a text, or else a struct to be filled."""
+    def append(self, name: str, text: str | None = None, kind: str = "Bag") -> "Struct":
+        """Add a text, or else a struct to be filled, to an array. A new array is of this kind."""
         field = self._child(name, create=True)
         if (array := field.find("*")) is None:
-            array = _add(field, "rdf:Bag")
+            array = _add(field, f"rdf:{kind}")
             if (field.text or "").strip():
                 _add(array, "rdf:li").text, field.text = field.text, None
         (item := _add(array, "rdf:li")).text = text
+        if kind == "Alt":
+            item.set(f"{_XML}lang", "x-default")
         return Struct(item)
+
+    def remove(self, *names: str) -> None:
+        """Delete these fields, if they are there."""
+        for holder in self._holders():
+            for tag in map(_tag, names):
+                holder.attrib.pop(tag, None)
+                holder[:] = [child for child in holder if child.tag != tag]
+
+    def discard(self, name: str, text: str) -> None:
+        """Take a text out of an array, and the array too if that leaves it empty."""
+        for item in self.structs(name):
+            if "".join(item._element.itertext()).strip() == text:
+                item.drop()
+                if not self.texts(name):
+                    self.remove(name)
+
+    def drop(self) -> None:
+        """Take this item out of its array."""
+        if (array := self._element.getparent()) is not None:
+            array.remove(self._element)
+
+    def sort(self, name: str, key: Callable[["Struct"], bool]) -> None:
+        """Put an array's items in order."""
+        for array in self._child(name).iterfind("*"):
+            array[:] = sorted(array, key=lambda item: key(Struct(item)))
 
     def _fields(self) -> Iterator[tuple[str, "str | etree._Element"]]:
         for holder in self._holders():
@@ -128,19 +182,19 @@ class Packet(Struct):
                 raise self.fault(f"has more than the limit of {_MOST_REGIONS:,} regions")
         super().__init__(rdf)
 
-    def fault(self, cause: str) -> ImageError:
+    def fault(
+        self, cause: str, cure: str = "have your photo software write the tags again"
+    ) -> ImageError:
         """The error for a packet that cannot be used."""
-        return ImageError(
-            f"{self.source} {printable(cause)}; have your photo software write the tags again"
-        )
+        return ImageError(f"{self.source} {printable(cause)}; {cure}")
 
-    def inherit(self, other: "Packet", names: Collection[str] | None = None) -> None:
-        """Copy those of the other's properties that this lacks: the named ones, or all."""
-        own = {tag for tag, _ in self._fields()}
+    def inherit(self, other: "Packet", names: Collection[str]) -> None:
+        """Copy those of the named properties that the other has and this lacks."""
+        wanted = set(map(_tag, names)) - {tag for tag, _ in self._fields()}
         prefixes = {uri: key for each in other._holders() for key, uri in each.nsmap.items()}
         del prefixes[_NAMESPACES["rdf"]]
         for tag, value in dict(other._fields()).items():
-            if tag in own or (names is not None and tag not in map(_tag, names)):
+            if tag not in wanted:
                 continue
             if not isinstance(value, str):
                 self._open().append(deepcopy(value))
@@ -156,8 +210,23 @@ class Packet(Struct):
 
 
 def _tag(name: str) -> str:
-    prefix, local = name.split(":")
-    return f"{{{_NAMESPACES[prefix]}}}{local}"
+    """lxml's `{uri}local` for a name. A name in a schema that is not listed has that form too."""
+    prefix, _, local = name.partition(":")
+    return f"{{{_NAMESPACES[prefix]}}}{local}" if prefix in _NAMESPACES else name
+
+
+def _name(tag: str) -> str:
+    uri, _, local = tag[1:].partition("}")
+    return f"{_PREFIXES[uri]}:{local}" if uri in _PREFIXES else tag
+
+
+def _leaves(value: "str | etree._Element") -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+        return
+    for element in value.iter("*"):
+        yield element.text or ""
+        yield from (text for key, text in element.items() if not key.startswith(_SYNTAX))
 
 
 def _add(parent: etree._Element, name: str) -> etree._Element:

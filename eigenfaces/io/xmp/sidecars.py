@@ -37,9 +37,21 @@ def read_sidecar(path: Path) -> Packet:
         ) from error
 
 
-def write_sidecar(path: Path, packet: Packet, photo: Path) -> None:
-    """Write it whole or not at all. An old one keeps its mode; a new one gets its photo's."""
+def check_writable(path: Path) -> None:
+    """Refuse a sidecar that someone has protected, or that leads to a file elsewhere."""
+    if path.is_symlink():
+        raise ImageError(f"{printable(path)} is a link, so it was left; put the file in its place")
+    with suppress(FileNotFoundError):
+        if not path.stat().st_mode & 0o222 or not os.access(path, os.W_OK):
+            raise ImageError(f"{printable(path)} is read-only, so it was left; make it writable")
+
+
+def write_sidecar(path: Path, packet: Packet | None, photo: Path) -> None:
+    """Write it, or delete it for None. An old one keeps its mode; a new one gets its photo's."""
     try:
+        if packet is None:
+            with _SIDECAR.reporting(path):
+                return path.unlink(missing_ok=True)
         with _SIDECAR.replacing(path) as temporary:
             temporary.write_bytes(packet.to_bytes())
             copy_access(photo, temporary, adding=stat.S_IWUSR)
