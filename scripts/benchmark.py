@@ -26,6 +26,7 @@ PARTS = (
     "strangers",
     "gallery",
     "grouping",
+    "tagging",
     "lab",
     "papers",
     "scale",

@@ -4,27 +4,39 @@ The rule for a single face lets one stranger in a hundred through, which among t
 Here the false discovery rate is held instead: the share of the names that are wrong.
 """
 
+import heapq
+import math
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from eigenfaces.errors import InputError
+from eigenfaces.archive.discoveries import (
+    FDR,
+    adapted_rates,
+    count_strangers,
+    originals,
+    rate_needed,
+)
+from eigenfaces.errors import InputError, ModelError
 from eigenfaces.faces.photos import Scanned
 from eigenfaces.faces.scan import scan
 from eigenfaces.io.collections import Photo
+from eigenfaces.matching.gallery import NearestMean
 from eigenfaces.matching.results import Match
-from eigenfaces.model.batch import HEAP_BATCH, Recognised, uses_shipped_space
+from eigenfaces.model.batch import Recognised, uses_shipped_space
 from eigenfaces.model.identification import check_limit
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.threads import one_blas_thread
 from eigenfaces.runtime.wording import count
+from eigenfaces.subspace.projection import unit_columns
+from eigenfaces.training.sampling import thumbnail_rows
 
-FDR = 0.01
+_PART = 128  # photos matched together
 _NO_PICTURE = np.empty((0, 0), np.uint8)
 
 
@@ -35,7 +47,7 @@ class Judgement:
     Attributes
     ----------
     photos : list of (Scanned, list of Match)
-        In the order given, with a match for each face. No face keeps its picture or weights.
+        In the order given, with a match for each face. The pictures and weights are left out.
     expected_wrong : float or None
         How many of the names are expected to be wrong. None if the model is uncalibrated.
     """
@@ -51,77 +63,186 @@ def judge_photos(
     fdr: float | None = None,
     far: float | None = None,
     threshold: float | None = None,
-    person: str | None = None,
     detector: str = "auto",
     **scanning: Any,
 ) -> Judgement:
     """As `judge`, for photos that are yet to be read. The other options are those of `scan`."""
     scanned = scan(photos, model.aligner(detector), weigh=uses_shipped_space(model), **scanning)
     with closing(scanned):
-        return judge(model, scanned, fdr=fdr, far=far, threshold=threshold, person=person)
+        return judge(model, scanned, fdr=fdr, far=far, threshold=threshold)
 
 
 def judge(
+    model: Recognizer, scanned: Iterable[Scanned], *, person: str | None = None, **rule: Any
+) -> Judgement:
+    """As `judge_each`, for one person or for everyone."""
+    return judge_each(model, scanned, [person], **rule)[0]
+
+
+def judge_each(
     model: Recognizer,
     scanned: Iterable[Scanned],
+    people: Sequence[str | None],
     *,
     fdr: float | None = None,
     far: float | None = None,
     threshold: float | None = None,
-    person: str | None = None,
-) -> Judgement:
+    pictures: int = 0,
+) -> list[Judgement]:
     """Decide which faces get a name. No name is given twice in a photo.
 
     Parameters
     ----------
     scanned : iterable of Scanned
         As `model.aligner()` cut them. It is read once, a few photos at a time.
+    people : sequence of str or None
+        A judgement is made for each. It measures every face against that person, and gives no
+        other name. None stands for everyone.
     fdr : float, optional
         The share of the names that may be wrong. By default 1%.
     far, threshold : float, optional
         Judge each face alone instead, as `Recognizer.recognize` does.
-    person : str, optional
-        Measure every face against this person, and give no other name.
+    pictures : int
+        If any, the first judgement keeps those of so many nearest faces, and of all likely ones.
     """
     _check_rule(model, fdr, far, threshold)
-    alone = far is not None or threshold is not None or model.calibration.impostors is None
-    photos: list[Recognised] = []
-    remaining, weighed = iter(scanned), uses_shipped_space(model)
+    as_batch = far is None and threshold is None
+    adapts = as_batch and isinstance(model.gallery, NearestMean) and not model.imitates_crops
+    questions = [_Question(x, 0 if at else pictures) for at, x in enumerate(people)]
+    photos: list[Scanned] = []
+    seen, remaining = _Seen(), iter(scanned)
     with one_blas_thread():
-        while part := list(islice(remaining, HEAP_BATCH)):
-            faces = [face for found in part for face in found.faces]
-            weights = np.array([face.weights for face in faces]).T if weighed and faces else None
-            matches = iter(
-                model.match(
-                    faces, top=1, far=far, threshold=threshold, person=person, weights=weights
-                )
-            )
-            for found in part:
-                bare = [replace(x, image=_NO_PICTURE, weights=None) for x in found.faces]
-                own = [replace(next(matches), face=_NO_PICTURE) for _ in bare]
-                photos.append((replace(found, faces=bare), own))
-    if model.calibration.impostors is None:
-        return Judgement([(found, _once_each(own, np.inf)) for found, own in photos], None)
-    rates = np.sort([x.stranger_rate for _, own in photos for x in own if x.candidates])
-    passing = rates[rates * len(rates) <= (fdr or FDR) * np.arange(1, len(rates) + 1)]
-    limit = np.inf if alone else passing.max(initial=0)
-    photos = [(found, _once_each(own, limit)) for found, own in photos]
-    named = [x.stranger_rate or 0 for _, own in photos for x in own if x.name]
-    return Judgement(photos, max(named, default=0) * len(rates))
+        while part := list(islice(remaining, _PART)):
+            photos += map(_without_pictures, part)
+            if not (faces := [face for found in part for face in found.faces]):
+                continue
+            images, weights = np.array([face.image for face in faces]), None
+            if uses_shipped_space(model):
+                weights = np.array([face.weights for face in faces]).T
+            elif adapts:
+                weights = model.weigh(images)
+            seen.thumbnails += list(thumbnail_rows(images).astype(np.float16))
+            if adapts and weights is not None:
+                seen.weights += list(unit_columns(weights).T.astype(np.float16, order="C"))
+            for each in questions:
+                rule: dict[str, Any] = {"far": far, "threshold": threshold, "person": each.person}
+                each.add(model.match(faces, top=1, weights=weights, **rule))
+        fdr = (fdr or FDR) if as_batch else None
+        return [_judgement(model, photos, each, seen, fdr) for each in questions]
 
 
 def what_to_expect(n_answers: int, expected_wrong: float | None, noun: str = "name") -> str:
     """Such as "expect about 2 of the 180 names to be wrong". Empty if there is no telling."""
     if not n_answers or expected_wrong is None:
         return ""
-    answers = f"the {count(n_answers, noun)}"
-    if expected_wrong < 0.5:
-        return (
-            f"expect none of {answers} to be wrong"
-            if n_answers > 1
-            else f"expect {answers} to be right"
-        )
-    return f"expect about {min(round(expected_wrong + 1e-9), n_answers):,} of {answers} to be wrong"
+    n_wrong = min(round(expected_wrong), n_answers)
+    if n_answers == 1:
+        return f"expect the {noun} to be {'wrong' if n_wrong else 'right'}"
+    some = f"about {n_wrong:,}" if n_wrong else "none"
+    return f"expect {some} of the {count(n_answers, noun)} to be wrong"
+
+
+@dataclass
+class _Seen:
+    """What is kept of each face, in 3.5 kB. There are no weights unless the model can adapt."""
+
+    thumbnails: list[np.ndarray] = field(default_factory=list)
+    weights: list[np.ndarray] = field(default_factory=list)
+
+
+class _Question:
+    """Each face's match with one person, or with whoever is nearest."""
+
+    def __init__(self, person: str | None, n_pictures: int) -> None:
+        self.person = person
+        self.matches: list[Match] = []
+        self._nearest = [-math.inf] * n_pictures  # a heap of distances, negated
+
+    def add(self, matches: list[Match]) -> None:
+        for match in matches:
+            near = heapq.heappushpop(self._nearest, -match.distance) < -match.distance
+            shown = near or (self._nearest and (match.name or match.probably))
+            self.matches.append(match if shown else replace(match, face=_NO_PICTURE))
+
+
+def _judgement(
+    model: Recognizer, photos: list[Scanned], question: _Question, seen: _Seen, fdr: float | None
+) -> Judgement:
+    matches = list(question.matches)
+    undecided = [
+        at
+        for at, match in enumerate(matches)
+        if match.stranger_rate is not None and match.status != "not_a_face" and not match.decision
+    ]
+    expected_wrong = 0.0 if model.calibration.impostors else None
+    if undecided:
+        named, expected_wrong = _discover(model, question, undecided, seen, fdr)
+        for at, is_named in zip(undecided, named, strict=True):
+            matches[at] = _decided(matches[at], is_named)
+    remaining = iter(matches)
+    answers = [(each, _once_each(list(islice(remaining, len(each.faces))))) for each in photos]
+    return Judgement(answers, expected_wrong)
+
+
+def _discover(
+    model: Recognizer, question: _Question, which: list[int], seen: _Seen, fdr: float | None
+) -> tuple[np.ndarray, float]:
+    """Whether each of these faces is named, and how many of those names will be wrong."""
+    impostors, matches = model.calibration.impostors, [question.matches[at] for at in which]
+    assert impostors
+    numbers = {name: number for number, name in enumerate(model.names)}
+    nearest = np.array([numbers[match.candidates[0].name] for match in matches])
+    possible = np.array([bool(match.name or match.probably) for match in matches])
+    # A stranger has a chance at each person, but only one counts if only one is asked for.
+    share = 1 if question.person is None else 1 / impostors.shape
+    rates = 1 - (1 - np.array([match.stranger_rate for match in matches], float)) ** share
+
+    # Copies, and the frames of a burst, are judged once: by the least like of them.
+    order = np.lexsort((-rates, nearest, possible))
+    first = originals([seen.thumbnails[at] for at in which], order)
+    distinct, copy_of = np.unique(first, return_inverse=True)
+    rates, people = rates[distinct], np.where(possible, nearest, -1)[distinct]
+    n_strangers = count_strangers(rates)
+    if fdr is None:
+        named = np.array([match.name is not None for match in matches])
+    else:
+        # Few strangers are no reason to be laxer with each than the model is.
+        laxest = 1 - (1 - max(model.settings.far, fdr)) ** share
+        if seen.weights and people.max() >= 0:
+            weights = [seen.weights[which[at]] for at in distinct]
+            impostors = replace(impostors, shape=share * impostors.shape)
+            rates = adapted_rates(model.gallery, impostors, weights, people, rates, laxest)
+        passed = rates <= min(rate_needed(rates, n_strangers, fdr), laxest)
+        named = passed[copy_of] & (people[copy_of] == nearest)
+    if not named.any():
+        return named, 0.0
+    copies_each = named.sum() / len(set(copy_of[named]))
+    return named, float(rates[copy_of[named]].max() * n_strangers * copies_each)
+
+
+def _decided(match: Match, is_named: bool) -> Match:
+    """The match with or without its nearest name. The threshold is moved to agree."""
+    if is_named == (match.name is not None):
+        return match
+    name = match.candidates[0].name
+    if is_named:
+        limit = math.nextafter(match.distance, math.inf)
+        return replace(match, status="known", name=name, probably=None, threshold=limit)
+    return replace(match, status="unknown", name=None, probably=name, threshold=match.distance)
+
+
+def _once_each(matches: list[Match]) -> list[Match]:
+    """In one photo a name goes to the face that is enrolled under it, or else to the nearest."""
+    given = {match.name for match in matches if match.decision}
+    for at in sorted(range(len(matches)), key=lambda at: matches[at].distance):
+        if (name := matches[at].name) and not matches[at].decision:
+            matches[at] = _decided(matches[at], name not in given)
+            given.add(name)
+    return matches
+
+
+def _without_pictures(found: Scanned) -> Scanned:
+    return replace(found, faces=[replace(x, image=_NO_PICTURE, weights=None) for x in found.faces])
 
 
 def _check_rule(
@@ -133,14 +254,9 @@ def _check_rule(
     if not isinstance(fdr, Real) or not 0 < float(fdr) < 1:
         raise InputError(f"fdr must be a share between 0 and 1, such as 0.01, not {fdr!r}")
     if far is not None or threshold is not None:
-        raise InputError("give either fdr, or far or threshold for single faces, not both")
-
-
-def _once_each(matches: list[Match], limit: float) -> list[Match]:
-    kept, given = list(matches), set()
-    for at in sorted(range(len(kept)), key=lambda at: kept[at].distance):
-        if name := kept[at].name:
-            if name in given or (kept[at].stranger_rate or 0) > limit:
-                kept[at] = replace(kept[at], status="unknown", name=None, probably=name)
-            given.add(name)
-    return kept
+        raise InputError("give either fdr, for the batch, or a rule for single faces, not both")
+    if model.calibration.impostors is None:
+        raise ModelError(
+            "this imported model has one fixed threshold, so it cannot follow a false discovery "
+            "rate; leave that out, or train a model from the photos"
+        )

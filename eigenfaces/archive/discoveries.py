@@ -1,0 +1,111 @@
+"""The arithmetic of naming a batch. A face's stranger rate is its p-value.
+
+`python scripts/benchmark.py tagging` shows how the constants were chosen.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from eigenfaces.matching.calibration import Impostors
+from eigenfaces.matching.gallery import Gallery
+from eigenfaces.subspace.projection import unit_columns
+from eigenfaces.training.sampling import NEAR_COPY
+
+FDR = 0.01
+RIDGE = 5.0  # the strangers' scatter along a direction, at which that direction counts for half
+SURE = 0.002  # the false discovery rate of the faces that join their person's mean
+PRIOR_STRANGERS = 100  # the model's own calibration counts for as many of the batch's
+_ROUNDS = 3  # with more, a lookalike who once joined draws in their other photos
+_MOST_STRANGERS = 3000  # more tell nothing new
+_LOW = 0.15  # this quantile and the median show the scale: the person's own faces lie above both
+_WINDOW = 256  # of faces in order of score, among which a face's copies are sought
+
+
+def count_strangers(rates: np.ndarray) -> int:
+    """Storey's estimate: half of all strangers have a rate over a half, and hardly anyone else."""
+    return min(2 * (int(np.sum(rates > 0.5)) + 1), len(rates))
+
+
+def rate_needed(rates: np.ndarray, n_strangers: int, fdr: float) -> float:
+    """Benjamini and Hochberg's limit: the laxest that lets in `fdr` strangers per face passed."""
+    passing = np.sort(rates) * n_strangers <= fdr * np.arange(1, len(rates) + 1)
+    return float(fdr * (np.flatnonzero(passing).max(initial=0) + 1) / max(n_strangers, 1))
+
+
+def originals(thumbnails: Sequence[np.ndarray], order: np.ndarray) -> np.ndarray:
+    """For each face, the first in `order` of its near copies, which lie close to it there."""
+    first = np.arange(len(order))
+    for start in range(0, len(order), _WINDOW):
+        back = max(start - _WINDOW, 0)
+        near = order[back : start + _WINDOW]
+        rows = _stacked(thumbnails, near)
+        alike = rows[start - back :] @ rows.T > NEAR_COPY
+        alike[:, start - back :] |= np.eye(len(alike), dtype=bool)  # a blank is unlike itself
+        for face, other in zip(near[start - back :], near[alike.argmax(axis=1)], strict=True):
+            first[face] = first[other]
+    return first
+
+
+def adapted_rates(
+    gallery: Gallery,
+    impostors: Impostors,
+    weights: Sequence[np.ndarray],
+    people: np.ndarray,
+    rates: np.ndarray,
+    laxest: float,
+) -> np.ndarray:
+    """Score faces again with what the batch shows of its strangers, and of the enrolled people.
+
+    Each person's mean m becomes the discriminant (S + RIDGE I)^-1 m, where S is the strangers'
+    scatter, so that what strangers share counts for less. The strangers' scores along it give that
+    person's own impostor distribution. The surest faces join m, and the others are scored again.
+
+    Parameters
+    ----------
+    weights : sequence of unit vectors, one for each face
+    people : int array of shape (n_faces,)
+        Whom each face may be named as, or -1.
+    rates : float array of shape (n_faces,)
+        Under `impostors`, as the model gave them.
+    laxest : float
+        No face with a higher rate joins a mean.
+    """
+    n_strangers = count_strangers(rates)
+    # In one person's own album, those left unnamed are no strangers but their worst photos.
+    unnamed = np.flatnonzero(rates > rate_needed(rates, n_strangers, FDR))
+    unlikeliest = unnamed[np.argsort(-rates[unnamed])[: 2 * n_strangers]]
+    strangers = _stacked(weights, unlikeliest[:: len(unlikeliest) // _MOST_STRANGERS + 1])
+    scatter = strangers.T @ strangers + RIDGE * np.eye(len(gallery.weights))
+
+    present = np.unique(people[people >= 0])
+    counted = ~np.isin(np.arange(len(gallery.people)), gallery.omitted)
+    sums = np.array([gallery.weights[:, counted & (gallery.people == x)].sum(1) for x in present])
+    rates, doubtful = rates.copy(), people.copy()
+    for _ in range(_ROUNDS):
+        axes = unit_columns(np.linalg.solve(scatter, sums.T)).T.astype(np.float32)
+        for person, axis in zip(present, axes, strict=True):
+            own, seen = np.flatnonzero(doubtful == person), _updated(impostors, strangers @ axis)
+            rates[own] = seen.rate(_stacked(weights, own) @ axis)
+        sure = (doubtful >= 0) & (rates <= min(rate_needed(rates, n_strangers, SURE), laxest))
+        if not sure.any():
+            break
+        sums += [_stacked(weights, np.flatnonzero(sure & (people == x))).sum(0) for x in present]
+        doubtful[sure] = -1  # scored against a mean that holds it, any face would pass
+    return rates
+
+
+def _updated(prior: Impostors, scores: np.ndarray) -> Impostors:
+    """Move towards what these strangers scored against one person."""
+    if not len(scores):
+        return prior
+    low, median = np.quantile(scores, [_LOW, 0.5])
+    trust = len(scores) / (len(scores) + PRIOR_STRANGERS)
+    centre = prior.centre + trust * (median - prior.centre)
+    scale = prior.scale + trust * ((median - low) / math.log(1 / _LOW - 1) - prior.scale)
+    return Impostors(float(centre), float(scale), prior.shape)
+
+
+def _stacked(rows: Sequence[np.ndarray], which: np.ndarray) -> np.ndarray:
+    return np.array([rows[at] for at in which], np.float32).reshape(len(which), len(rows[0]))
