@@ -184,6 +184,8 @@ def test_the_examples_run(page, terminal, tmp_path):
         copy_orl(tmp_path / "people", PEOPLE, range(1, 5))
     if "--from-tags" in text:
         eigenfaces.tag("Pictures", model=eigenfaces.load(MODEL))
+        for sidecar in tmp_path.rglob("*.xmp"):  # without our list, the regions are a person's
+            sidecar.write_bytes(sidecar.read_bytes().replace(b"eigenfaces:Written", b"dc:source"))
     if "s7" in text or "datasets/orl" in text:
         os.replace("orl.npz", MODEL)
     names = {"eigenfaces": eigenfaces}
