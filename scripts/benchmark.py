@@ -24,6 +24,7 @@ PARTS = (
     "accuracy",
     "naming",
     "strangers",
+    "plug_ins",
     "gallery",
     "grouping",
     "tagging",

@@ -114,7 +114,7 @@ model = click.option(
 recipe = click.option(
     "--recipe",
     type=RecipeName(),
-    help="Use this method for this run.  [default: the model's]",
+    help="Match by this method.  [default: the model's]",
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 verbose = click.option(

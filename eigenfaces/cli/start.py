@@ -119,6 +119,7 @@ def train(
 @click.command()
 @click.argument("folder", type=options.PATH, required=False)
 @options.model
+@options.recipe
 @options.index
 @click.option(
     "--port",
@@ -130,7 +131,12 @@ def train(
 )
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
 def serve(
-    folder: Path | None, model_path: Path, index: Path | None, port: int, no_browser: bool
+    folder: Path | None,
+    model_path: Path,
+    recipe: str | None,
+    index: Path | None,
+    port: int,
+    no_browser: bool,
 ) -> None:
     """Open a local page to recognise, enrol, and sort the photos in FOLDER by person."""
     if index and not folder:
@@ -144,6 +150,9 @@ def serve(
             f"the page needs the extra eigenfaces[web]; run `{_install_command()}`"
         ) from error
 
+    if recipe:
+        _require_recipe(model_path, recipe)
+
     def ready(url: str) -> None:
         print(url, flush=True)
         if not model_path.exists():
@@ -154,6 +163,17 @@ def serve(
 
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         server.serve(model_path, port, folder, index, ready=ready)
+
+
+def _require_recipe(model_path: Path, recipe: str) -> None:
+    """The page saves its changes, so it cannot use another recipe than the file's for one run."""
+    if not model_path.exists():
+        eigenfaces.empty_model(recipe).save(model_path)
+    elif (own := eigenfaces.load(model_path).settings.recipe) != recipe:
+        raise EigenfacesError(
+            f"the page works on {model_path}, whose recipe is {own}; refit it first",
+            command=f"eigenfaces refit --recipe {recipe}",
+        )
 
 
 def _install_command() -> str:

@@ -29,4 +29,4 @@ def describe(face: np.ndarray) -> np.ndarray:
 
 # `scripts/benchmark.py plug_ins` fits these to the far tail of strangers' cosines. A gallery shows
 # only their middle, which says little of the tail, so no number of people outweighs the prior.
-RECIPE = Embedder(describe, Prior(0.899, 0.0057, inf), Prior(0.878, 0.0075, inf))
+RECIPE = Embedder(describe, Prior(0.898, 0.0056, inf), Prior(0.879, 0.0070, inf))

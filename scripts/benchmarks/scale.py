@@ -51,7 +51,7 @@ def run() -> None:
             growth,
         )
         print_table(
-            "recognize one crop (at most 2x)",
+            "recognize one crop (at most 1.5x)",
             ("Recipe", "Against ORL", "Against 40,000", "Ratio", ""),
             recognition,
         )
@@ -82,7 +82,7 @@ def _recognise(small: Path, large: Path) -> tuple[str, ...]:
     command = *EIGENFACES, "recognize", ORL / "s7" / "1.pgm", "--model"
     times = best_times({path.stem: partial(run_process, *command, path) for path in (small, large)})
     ratio = times[large.stem] / times[small.stem]
-    return *map(duration, times.values()), f"{ratio:.2f}x", verdict(ratio <= 2)
+    return *map(duration, times.values()), f"{ratio:.2f}x", verdict(ratio <= 1.5)
 
 
 def _large_photos(folder: Path) -> None:
