@@ -82,6 +82,7 @@ def find(
     Parameters
     ----------
     wanted : the name of someone in `model`, or a photo, which needs no model
+        A photo is matched by `robust`, unless `model` is `empty_model(recipe)`.
     photos : a file, folder, bytes, PIL image or array, or a list of them
         One that cannot be read is skipped, with a notice.
     face : int, optional
@@ -134,4 +135,5 @@ def _knowing(
             model.person(name)  # refuses an unknown name, and suggests a known one
             return model, name
     name = Path(wanted).name if isinstance(wanted, str | os.PathLike) else "the example"
-    return empty_model().enroll(name, wanted, face=face, detector=detector), name
+    nobody = empty_model() if model is None or model.names else model
+    return nobody.enroll(name, wanted, face=face, detector=detector), name

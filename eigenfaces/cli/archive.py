@@ -81,6 +81,7 @@ def group(
 @click.argument("wanted", metavar="NAME_OR_PHOTO")
 @options.photos
 @options.model
+@options.recipe
 @click.option(
     "--top",
     type=click.IntRange(min=1),
@@ -105,6 +106,7 @@ def find(
     wanted: str,
     photos: tuple[Path, ...],
     model_path: Path,
+    recipe: str | None,
     sheet: Path | None,
     replace: bool,
     as_json: bool,
@@ -115,7 +117,10 @@ def find(
     NAME_OR_PHOTO is someone in the model, or a photo of anyone, which needs no model.
     """
     by_photo = has_image_suffix(wanted) or (os.path.isfile(wanted) and not model_path.exists())
-    model = None if by_photo else eigenfaces.load(model_path)
+    if by_photo:
+        model = eigenfaces.empty_model(recipe) if recipe else None
+    else:
+        model = eigenfaces.load(model_path, recipe=recipe)
     paths = options.images_in(photos)
     if sheet:
         from eigenfaces.plots.files import CONTACT_SHEET
@@ -153,6 +158,7 @@ def _print_found(search: "Search") -> None:
 @click.command()
 @options.photos
 @options.model
+@options.recipe
 @click.option("--dry-run", is_flag=True, help="Say what would change, and write no sidecar.")
 @click.option("--clear", is_flag=True, help="Take out all that it wrote. It needs no model.")
 @options.index
@@ -164,6 +170,7 @@ def _print_found(search: "Search") -> None:
 def tag(
     photos: tuple[Path, ...],
     model_path: Path,
+    recipe: str | None,
     dry_run: bool,
     clear: bool,
     as_json: bool,
@@ -181,7 +188,7 @@ def tag(
         if clear:
             plan = plan_clearing(options.images_in(photos), progress)
         else:
-            model, paths = eigenfaces.load(model_path), options.images_in(photos)
+            model, paths = eigenfaces.load(model_path, recipe=recipe), options.images_in(photos)
             plan = plan_photos(paths, model=model, progress=progress, **settings)
         tagged = plan.photos if dry_run else plan.write(progress)
     if as_json:

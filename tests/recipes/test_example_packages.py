@@ -77,3 +77,24 @@ def test_dlib_names_people_from_one_photo(pick, monkeypatch, tmp_path):
     assert names == ["s1", "s2", "s3", None, None, None]
     same = [eigenfaces.verify(orl_path(2, 1), orl_path(x, 3), recipe="dlib").same for x in (2, 4)]
     assert same == [True, False]
+
+
+def test_a_recipe_may_be_named_for_one_run(answer, people, tmp_path):
+    photo, hog = people / "s2" / orl_path(2, 1).name, ("--recipe", "hog")
+    other = orl_path(2, 9)
+    eigenfaces.train(people).save(MODEL)
+    before, model = (tmp_path / MODEL).read_bytes(), eigenfaces.train(people, recipe="hog")
+    expected = pytest.approx(model.recognize(other)[0].distance, abs=1e-5)
+    assert answer("find", "s2", other, *hog)["distance"] == expected
+    alone = eigenfaces.empty_model("hog").enroll("x", photo).recognize(other)[0].distance
+    assert answer("find", photo, other, *hog)["distance"] == pytest.approx(alone, abs=1e-5)
+    assert answer("tag", photo, "--dry-run", *hog)["names"] == ["s2"]
+    assert (tmp_path / MODEL).read_bytes() == before
+
+
+def test_the_page_starts_a_model_with_it_but_changes_none(cli, monkeypatch):
+    monkeypatch.setattr("eigenfaces.web.server.serve", lambda *_, **__: None)
+    assert cli("serve", "--recipe", "hog")[0] == 0
+    assert eigenfaces.load(MODEL).settings.recipe == "hog"
+    status, _, err = cli("serve", "--recipe", "robust")
+    assert status == 1 and "refit --recipe robust" in err
