@@ -60,6 +60,8 @@ class AlignedFace:
         In the shipped face space, if a scan weighed it.
     key : str
         What the face is known again by, if a scan found it. See `faces.keys`.
+    is_face : bool or None
+        What the face classifier says, if a scan weighed it.
     """
 
     image: np.ndarray
@@ -68,6 +70,7 @@ class AlignedFace:
     prominence: float = 0.0
     weights: np.ndarray | None = None
     key: str = ""
+    is_face: bool | None = None
 
 
 class Aligner:

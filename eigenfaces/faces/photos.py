@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import cast
 
@@ -11,7 +11,7 @@ import numpy as np
 from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import ImageError, NoFaceError
 from eigenfaces.faces.matrix import Skipped
-from eigenfaces.io.collections import Photo, find_images
+from eigenfaces.io.collections import Photo, find_photos
 from eigenfaces.io.images import ImageSource
 
 
@@ -46,14 +46,17 @@ class Scanned:
 
 
 def photos_of(
-    name: str, photos: ImageSource | Iterable[ImageSource], captions: Sequence[str] | None = None
+    name: str,
+    photos: ImageSource | Iterable[ImageSource | Photo],
+    captions: Sequence[str] | None = None,
 ) -> list[Photo]:
     """Photos under one name, given as files, folders, bytes, PIL images or arrays."""
     several = isinstance(photos, Iterable) and not isinstance(photos, str | bytes | np.ndarray)
     named: list[Photo] = []
-    for index, photo in enumerate(cast(Iterable[ImageSource], photos if several else [photos])):
-        if isinstance(photo, str | os.PathLike):
-            named += [Photo(path, name) for path in find_images(photo)]
+    given = cast(Iterable[ImageSource | Photo], photos if several else [photos])
+    for index, photo in enumerate(given):
+        if isinstance(photo, str | os.PathLike | Photo):
+            named += [replace(each, name=name) for each in find_photos([photo])]
         else:
             caption = captions[index] if captions else f"photo {index + 1}"
             named.append(as_photo(photo, caption, name))

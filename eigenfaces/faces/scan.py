@@ -44,11 +44,11 @@ def scan(
     Parameters
     ----------
     index : path, optional
-        A file that remembers the faces found, so that a photo is read again only if it changed.
+        A file that remembers the faces found, so that only new and changed photos are read.
     choose : callable, optional
         Keeps some of a photo's faces. A photo that has none to choose from is then an error.
     weigh : bool
-        Give each face its `weights`, as an index always does.
+        Give each face its `weights` and `is_face`, as an index always does.
     quiet : bool
         The caller reports each error. Otherwise the scan ends with a notice of what it skipped.
     **searching
@@ -95,6 +95,8 @@ def scan(
                 skipped.append(scanned.as_skipped())
             yield scanned
             progress(task, done, len(photos))
+        if known:
+            known.prune({photo.under for photo in photos if photo.under})
     _point_out_frames(sorted(animated))
     notify_skipped(skipped)
 
@@ -144,10 +146,12 @@ def _point_out_frames(paths: list[Path]) -> None:
 
 
 def _weighed(faces: list[AlignedFace]) -> list[AlignedFace]:
+    from eigenfaces.features.face_classifier import are_faces
     from eigenfaces.features.face_space import DESCRIPTORS, face_space
 
-    weights = DESCRIPTORS.project(np.array([face.image for face in faces]), face_space(0))
-    return [replace(face, weights=column) for face, column in zip(faces, weights.T, strict=True)]
+    images = np.array([face.image for face in faces])
+    found = zip(faces, DESCRIPTORS.project(images, face_space(0)).T, are_faces(images), strict=True)
+    return [replace(face, weights=row, is_face=bool(passed)) for face, row, passed in found]
 
 
 def _chosen(found: Scanned, choose: Choice, alignment: Alignment) -> Scanned:

@@ -54,7 +54,7 @@ def match_faces(
         batch = faces[part]
         images = as_images(np.array([face.image for face in batch], np.uint8), model.shape)
         if not model.names:
-            nobody = map(_nobody, batch, are_faces(images))
+            nobody = map(_nobody, batch, _are_faces(batch, images, np.zeros(len(batch), bool)))
             return [_obeying(model, match, None) for match in nobody]
         given = None if weights is None else weights[:, part]
         probes = model.projection.probes(images, given)
@@ -75,8 +75,7 @@ def match_faces(
         barred = (people[:, 0] != order[:, 0]) | doubted
         limits, rates = _judge(model, impostors, distances[:, 0], scores, threshold, far)
         limits = np.where(barred, np.minimum(limits, distances[:, 0]), limits)
-        passed = (rates < _SURELY_A_FACE) | (not model.tests_faces)
-        passed[~passed] = are_faces(images[~passed])
+        passed = _are_faces(batch, images, (rates < _SURELY_A_FACE) | (not model.tests_faces))
         names = [[model.names[each] for each in row] for row in people.tolist()]
         found = zip(names, distances.tolist(), indices.tolist(), strict=True)
         candidates = [tuple(map(Candidate, *each)) for each in found]
@@ -146,6 +145,14 @@ def _judge(
         needed = impostors.score_at(far or model.settings.far)
         return model.gallery.thresholds(distances, scores, needed), rates
     return np.full(len(scores), float(model.threshold if threshold is None else threshold)), rates
+
+
+def _are_faces(faces: Sequence[AlignedFace], images: np.ndarray, sure: np.ndarray) -> np.ndarray:
+    """Only those are classified that are not `sure`, and that no scan has classified."""
+    passed = sure | [bool(face.is_face) for face in faces]
+    untested = ~sure & [face.is_face is None for face in faces]
+    passed[untested] = are_faces(images[untested])
+    return passed
 
 
 def _precedence(

@@ -1,8 +1,10 @@
 """Walking a folder for image files, past junk and round loops of links."""
 
+import json
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,9 +14,19 @@ from eigenfaces.io.atomic import is_ours
 from eigenfaces.io.images import starts_as_image
 from eigenfaces.io.names import natural_key, printable
 
+GROUPS_MARK = ".eigenfaces-groups"  # an empty file, in the folder that `group` writes
+COPIES_LIST = ".eigenfaces-copies"  # the names of the photos that `find` copied here, in JSON
+
 # Made by archivers, network drives and Windows. They can hold thumbnails of the real photos.
 _SYSTEM_FOLDERS = {"__macosx", "__pycache__", "@eadir", "#recycle", "@recycle", "$recycle.bin"}
 _SYSTEM_FOLDERS |= {"system volume information", "lost+found"}
+# They hold previews of each photo, and their programs allow nobody else to write in them.
+_LIBRARIES = (
+    *(".photoslibrary", ".photolibrary", "iphoto library", ".migratedphotolibrary"),  # Apple's
+    *(".aplibrary", ".migratedaplibrary", "photo booth library", ".imovielibrary", ".fcpbundle"),
+    *(".lrdata", ".lrlibrary", ".cocatalog"),  # Lightroom's and Capture One's
+)
+_UNLESS_NAMED = "; name that folder to read it"
 _VIDEO = "a video is not read as a photo; watch it instead"
 
 
@@ -54,6 +66,13 @@ def report_left_out(paths: Sequence[Path], reason: str, command: str | None = No
         notify(f"left out {', '.join(map(printable, paths[:3]))}{more}: {reason}", command=command)
 
 
+def copies_in(folder: Path) -> set[str]:
+    """The names of the files that `find` copied into a folder."""
+    with suppress(OSError, ValueError, TypeError):
+        return set(json.loads((folder / COPIES_LIST).read_bytes()))
+    return set()
+
+
 class _Walk:
     def __init__(self, real_root: Path) -> None:
         self.real_root = real_root
@@ -65,6 +84,9 @@ class _Walk:
             entries = [entry for entry in listing if not _is_junk(entry.name)]
         if not entries and len(self.entered) == 2:
             self.left_out["the folder is empty"].append(path)
+        if len(self.entered) > 1 and (copies := copies_in(path)):
+            self.left_out[f"copies that find made{_UNLESS_NAMED}"].append(path)
+            entries = [entry for entry in entries if entry.name not in copies]
         folder = Folder(path, [], [])
         for entry in sorted(entries, key=lambda entry: natural_key(entry.name)):
             try:
@@ -77,7 +99,11 @@ class _Walk:
         path = folder.path / entry.name
         if os.path.isdir(path) if entry.is_symlink() else entry.is_dir():
             real = Path(os.path.realpath(path))
-            if real == self.entered[-1] / entry.name or not self._leads_back(real):
+            if real.name.lower().endswith(_LIBRARIES):
+                self.left_out[f"another program's library{_UNLESS_NAMED}"].append(path)
+            elif os.path.lexists(path / GROUPS_MARK):
+                self.left_out[f"the faces that group cut out{_UNLESS_NAMED}"].append(path)
+            elif real == self.entered[-1] / entry.name or not self._leads_back(real):
                 self.entered.append(real)
                 try:
                     subfolder = self.visit(path)

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeAlias
 
 from eigenfaces.errors import InputError, notify
 from eigenfaces.io import formats
@@ -16,6 +17,8 @@ from eigenfaces.io.images import ImageSource, starts_as_image
 from eigenfaces.io.labels import report_near_names
 from eigenfaces.io.names import clean_name, natural_key, printable
 from eigenfaces.runtime.wording import some_of
+
+AnyPath: TypeAlias = str | os.PathLike[str]
 
 _COUNTER = re.compile(r"(?<=[^ _.-])([ _.-]+[0-9]+)?( - Copy| copy)?( ?\([0-9]+\))?\Z")
 _CODE_AND_REMARK = re.compile(r"([^.]*[0-9])\..*")
@@ -38,12 +41,14 @@ class Photo:
 
     `box` is about where their face is, in the upright photo, if a list or a tag says so.
     `image` is what is read in place of a file. The `path` is then only what messages call it.
+    `under` is the folder that was walked to find it.
     """
 
     path: Path
     name: str = ""
     box: Box | None = None
     image: ImageSource | None = field(default=None, repr=False, compare=False)
+    under: Path | None = field(default=None, repr=False, compare=False)
 
 
 def list_photos(source: str | os.PathLike[str]) -> list[Photo]:
@@ -78,24 +83,33 @@ def list_photos(source: str | os.PathLike[str]) -> list[Photo]:
     return photos
 
 
-def find_images(paths: Iterable[str | os.PathLike[str]] | str | os.PathLike[str]) -> list[Path]:
+def find_images(paths: Iterable[AnyPath | Photo] | AnyPath) -> list[Path]:
     """Expand folders into the images under them, in natural order.
 
     Any other path is kept, even if it is missing or a folder that cannot be opened, so that a
     batch reports it in its turn.
     """
-    given = [paths] if isinstance(paths, str | os.PathLike) else paths
-    return [image for path in given for image in _images_at(Path(path))]
+    return [photo.path for photo in find_photos(paths)]
 
 
-def _images_at(path: Path) -> list[Path]:
+def find_photos(paths: Iterable[AnyPath | Photo] | AnyPath) -> list[Photo]:
+    """As `find_images`, but each remembers its folder, so that an index can tell what has gone."""
+    photos = []
+    for each in [paths] if isinstance(paths, str | os.PathLike) else paths:
+        photos += [each] if isinstance(each, Photo) else _photos_at(Path(each))
+    return photos
+
+
+def _photos_at(path: Path) -> list[Photo]:
+    if not os.path.isdir(path):
+        return [Photo(path)]
     try:
-        images = list(folder_tree(path).all_images()) if os.path.isdir(path) else [path]
+        photos = [Photo(image, under=path) for image in folder_tree(path).all_images()]
     except InputError:
-        return [path]
-    if not images:
+        return [Photo(path)]
+    if not photos:
         notify(f"{printable(path)} holds no images")
-    return images
+    return photos
 
 
 def _list_folder(path: Path) -> list[Photo]:
