@@ -41,8 +41,8 @@ def test_hog_trains_and_is_studied(answer, people):
     assert answer("recognize", orl_path(2, 1))["faces"][0]["name"] == "s2"
     assert answer("refit", "--recipe", "classic")["recipe"] == "classic"
     assert answer("refit", *hog)["accuracy"] > 0.5
-    assert answer("evaluate", "--faces", people, "--train-per-person", 2, *hog)["rank1"] > 0.7
-    rows = answer("compare", "--faces", people, "--train-per-person", 2, "--recipe", "hog,classic")
+    assert answer("evaluate", "--faces", people, "--folds", 3, *hog)["rank1"] > 0.7
+    rows = answer("compare", "--faces", people, "--per-person", 2, "--recipe", "hog,classic")
     assert {row["recipe"] for row in rows["results"]} == {"hog", "classic"}
 
 
