@@ -4,10 +4,12 @@ import io
 import os
 import shutil
 import socket
+import subprocess
+import sys
 from contextlib import closing
 
 import pytest
-from helpers import ORL, scene, stop_for_lack_of_tool
+from helpers import ORL, ROOT, scene, stop_for_lack_of_tool
 
 import eigenfaces
 
@@ -119,3 +121,15 @@ def each_small_model(request, dozen):
 def saved(small_model, tmp_path):
     small_model.save(tmp_path / "m.npz")
     return tmp_path / "m.npz"
+
+
+@pytest.fixture(scope="session")
+def example_packages(tmp_path_factory):
+    """A folder in which pip has installed both examples."""
+    site = tmp_path_factory.mktemp("examples")
+    offline = "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"
+    folders = ROOT / "examples" / "hog", ROOT / "examples" / "dlib"
+    subprocess.run(
+        [sys.executable, "-m", "pip", "install", *offline, "--target", site, *folders], check=True
+    )
+    return site

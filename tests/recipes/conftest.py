@@ -1,11 +1,9 @@
 import os
-import subprocess
 import sys
 from importlib import invalidate_caches
 from types import SimpleNamespace
 
 import pytest
-from helpers import ROOT
 
 from eigenfaces.cli import main
 from eigenfaces.recipes.plug_in import installed_recipe
@@ -36,18 +34,6 @@ def declare(tmp_path, monkeypatch, forget):
         forget()
 
     return declare
-
-
-@pytest.fixture(scope="session")
-def examples(tmp_path_factory):
-    """A folder in which pip has installed both examples."""
-    site = tmp_path_factory.mktemp("examples")
-    offline = "--quiet", "--no-index", "--no-deps", "--no-build-isolation", "--no-cache-dir"
-    folders = ROOT / "examples" / "hog", ROOT / "examples" / "dlib"
-    subprocess.run(
-        [sys.executable, "-m", "pip", "install", *offline, "--target", site, *folders], check=True
-    )
-    return site
 
 
 @pytest.fixture

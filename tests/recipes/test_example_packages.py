@@ -16,8 +16,8 @@ MODEL = "models/eigenfaces.npz"
 
 
 @pytest.fixture(autouse=True)
-def installed(examples, monkeypatch):
-    monkeypatch.syspath_prepend(examples)
+def installed(example_packages, monkeypatch):
+    monkeypatch.syspath_prepend(example_packages)
 
 
 @pytest.fixture

@@ -173,7 +173,7 @@ def run_with_cv2_face(code):
         if any(examples(page))
     ],
 )
-def test_the_examples_run(page, terminal, tmp_path):
+def test_the_examples_run(page, terminal, tmp_path, monkeypatch, request):
     for setting in settings_for(page):
         if not os.environ.get(setting):
             stop_for_lack_of_tool(f"{setting} is not set")
@@ -182,6 +182,8 @@ def test_the_examples_run(page, terminal, tmp_path):
         (tmp_path / "faces.npz").unlink()
     if "--output people" not in text:
         copy_orl(tmp_path / "people", PEOPLE, range(1, 5))
+    if "pip install ./examples" in text:
+        monkeypatch.syspath_prepend(request.getfixturevalue("example_packages"))
     if "--from-tags" in text:
         eigenfaces.tag("Pictures", model=eigenfaces.load(MODEL))
         for sidecar in tmp_path.rglob("*.xmp"):  # without our list, the regions are a person's
