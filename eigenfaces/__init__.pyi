@@ -31,7 +31,7 @@ from .matrix_pca import PrincipalComponents, pca
 from .model.api import empty_model, load, train, verify
 from .model.memory import Rejection
 from .model.recognizer import Recognizer
-from .model.saved import enroll_into, remove_from, train_into, update
+from .model.saved import enroll_into, reject_in, remove_from, train_into, update
 from .recipes.plug_in import Embedder
 from .subspace.pca import fit_pca
 from .subspace.space import Subspace
@@ -82,6 +82,7 @@ __all__ = [
     "load",
     "load_faces",
     "pca",
+    "reject_in",
     "remove_from",
     "tag",
     "train",

@@ -7,7 +7,17 @@ import click
 from eigenfaces import __version__
 from eigenfaces.cli import options
 from eigenfaces.cli.archive import find, group, tag
-from eigenfaces.cli.gallery import confirm, enroll, info, move, photos, refit, remove, rename
+from eigenfaces.cli.gallery import (
+    confirm,
+    enroll,
+    info,
+    move,
+    photos,
+    refit,
+    reject,
+    remove,
+    rename,
+)
 from eigenfaces.cli.opencv import export, import_
 from eigenfaces.cli.recognise import recognize, verify, watch
 from eigenfaces.cli.start import demo, serve, train
@@ -17,7 +27,7 @@ TASKS = {
     "Start": [demo, train, serve],
     "Recognise": [recognize, verify, watch],
     "Sort an archive": [group, find, tag],
-    "Look after a gallery": [info, photos, enroll, remove, move, confirm, rename, refit],
+    "Look after a gallery": [info, photos, enroll, remove, move, confirm, reject, rename, refit],
     "Study": [plot, evaluate, compare, embed, pca],
     "Exchange with OpenCV": [export, import_],
 }

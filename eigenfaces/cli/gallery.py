@@ -1,5 +1,7 @@
 """Look after a gallery: the commands that show it and put it right."""
 
+import sys
+from contextlib import ExitStack
 from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,10 +11,12 @@ import click
 import eigenfaces
 from eigenfaces.cli import console, options
 from eigenfaces.cli.summary import describe
+from eigenfaces.io.names import printable
 from eigenfaces.recipes import FOR_PHOTOS
 from eigenfaces.runtime.wording import count
 
 if TYPE_CHECKING:
+    from eigenfaces.matching.results import Doubt
     from eigenfaces.model.recognizer import Recognizer
 
 
@@ -29,14 +33,21 @@ def info(model_path: Path, as_json: bool) -> None:
 @options.model
 @options.as_json
 def photos(name: str | None, model_path: Path, as_json: bool) -> None:
-    """List the enrolled photos, with their ids and any doubts."""
-    enrolled = eigenfaces.load(model_path).photos(name)
+    """List the enrolled photos, with their ids and any doubts, and the rejections."""
+    model = eigenfaces.load(model_path)
+    enrolled = model.photos(name)
+    rejections = [each for each in model.rejections if not name or each.name == enrolled[0].name]
     if as_json:
-        console.print_json({"photos": [each.to_dict() for each in enrolled]})
+        listed = {"photos": [each.to_dict() for each in enrolled]}
+        console.print_json(listed | {"rejections": [each.to_dict() for each in rejections]})
         return
     doubtful_first = sorted(enrolled, key=lambda each: each.doubt is None)
     rows = [[each.id, each.name, str(each.path), each.doubt or ""] for each in doubtful_first]
     console.print_table(["Id", "Name", "Photo", "Doubt"], rows)
+    if rejections:
+        console.say()
+        rows = [[f"not {x.name}" if x.name else "nobody", str(x.path or "")] for x in rejections]
+        console.print_table(["Rejected as", "Photo"], rows)
     if any(each.doubt for each in enrolled):
         console.notice(
             "settle one with `eigenfaces move ID NAME`, `confirm ID` or `remove NAME --photo ID`"
@@ -53,6 +64,7 @@ def photos(name: str | None, model_path: Path, as_json: bool) -> None:
     is_flag=True,
     help="Only project the new faces, and leave the rest as it is: quick, for large galleries.",
 )
+@click.option("--yes", is_flag=True, help="They are NAME, even if they do not look it.")
 @options.detector
 @options.as_json
 def enroll(
@@ -60,13 +72,27 @@ def enroll(
     photos: tuple[Path, ...],
     model_path: Path,
     no_refit: bool,
+    yes: bool,
     as_json: bool,
     **settings: Any,
 ) -> None:
     """Add a person, or more photos of one. Starts a model if there is none."""
-    with console.progress_bar() as progress:
+
+    def ask(doubt: "Doubt") -> bool:
+        bar.close()
+        return yes or click.confirm(printable(f"{doubt.sentence} Enrol them as {name}?"), err=True)
+
+    can_ask = yes or bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+    with ExitStack() as bar:
         enrolment = eigenfaces.enroll_into(
-            model_path, name, photos, refit=not no_refit, create=True, progress=progress, **settings
+            model_path,
+            name,
+            photos,
+            refit=not no_refit,
+            create=True,
+            ask=ask if can_ask else None,
+            progress=bar.enter_context(console.progress_bar()),
+            **settings,
         )
     if enrolment.created:
         recipe = enrolment.model.settings.recipe
@@ -81,14 +107,48 @@ def enroll(
 
 
 @click.command()
+@options.photos
+@click.option("--name", metavar="NAME", help="Who they are not. Without it, they are nobody.")
+@options.face
+@click.option("--undo", is_flag=True, help="Take the same rejections back.")
+@options.model
+@options.thorough
+@options.detector
+@options.as_json
+def reject(photos: tuple[Path, ...], model_path: Path, as_json: bool, **settings: Any) -> None:
+    """Say that faces are not someone, or are nobody to name or group.
+
+    A picture from `group` stands for the face that it was cut from, so a group's folder dismisses
+    the whole group. Every command obeys, wherever the photos go. `enroll` takes it back.
+    """
+    with console.progress_bar() as progress:
+        done = eigenfaces.reject_in(model_path, photos, progress=progress, **settings)
+    if done.created:
+        console.notice(f"there was no model at {model_path}, so one of nobody was started")
+    if as_json:
+        console.print_json(done.to_dict())
+    else:
+        verb = "Took back " if settings["undo"] else "Rejected  "
+        what = f"not {settings['name']}" if settings["name"] else "nobody"
+        console.say(f"{verb}  {count(done.changed, 'face')}, as {what}")
+    if done.skipped:
+        console.error(f"{count(len(done.skipped), 'photo')} gave no face to reject")
+        raise SystemExit(1)
+
+
+@click.command()
 @click.argument("name")
 @click.option("--photo", metavar="ID", help="Remove only this photo. `photos` lists the ids.")
 @options.model
 @options.as_json
 def remove(name: str, photo: str | None, **others: Any) -> None:
-    """Take a person or one photo out of a model, leaving no trace."""
+    """Take a person or one photo out of a model."""
+    from eigenfaces.model.saved import what_may_remain
+
     what = name if photo is None else f"photo {photo} of {name}"
     _change("remove", f"Removed     {what}", name=name, photo=photo, **others)
+    if photo is None:
+        console.notice(what_may_remain(others["model_path"], name))
 
 
 @click.command()
@@ -102,12 +162,12 @@ def move(photo: str, name: str, **others: Any) -> None:
 
 
 @click.command()
-@click.argument("photo", metavar="ID")
+@click.argument("photo", metavar="ID...", nargs=-1, required=True)
 @options.model
 @options.as_json
-def confirm(photo: str, **others: Any) -> None:
-    """Say that a doubted photo is who it is filed as."""
-    _change("confirm", f"Confirmed   photo {photo}", photo=photo, **others)
+def confirm(photo: tuple[str, ...], **others: Any) -> None:
+    """Say that doubted photos are who they are filed as."""
+    _change("confirm", f"Confirmed   photo {', '.join(photo)}", photo=photo, **others)
 
 
 @click.command()

@@ -26,6 +26,8 @@ def describe(model: "Recognizer", *, list_people: bool = True) -> None:
     skipping = f", skipping {count(skip, 'component')}" if skip else ""
     normalised = "" if info["normalize"] == "none" else f", faces {info['normalize']}d"
     say(f"Recipe      {info['recipe']}, {info['metric']} distance{skipping}{normalised}")
+    if info["rejections"]:
+        say(f"Rejections  {info['rejections']:,}; `eigenfaces photos` lists them")
     if not model.names:
         return
     # OpenCV's file does not say how much variance its components left out.

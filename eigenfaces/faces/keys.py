@@ -52,7 +52,7 @@ def with_keys(faces: list[AlignedFace], picture: Picture) -> list[AlignedFace]:
 
 def same_face(one: str, other: str) -> bool:
     """Whether two keys are of one picture, and each one's box holds the middle of the other's."""
-    if not one or _digest(one) != _digest(other):
+    if not one or picture_of(one) != picture_of(other):
         return False
     return _holds(_box(one), _box(other)) and _holds(_box(other), _box(one))
 
@@ -74,14 +74,15 @@ class ByFace(Generic[_Value]):
     def __init__(self, entries: Iterable[tuple[str, _Value]]) -> None:
         self._by_digest = defaultdict(list)
         for key, value in entries:
-            self._by_digest[_digest(key)].append((key, value))
+            self._by_digest[picture_of(key)].append((key, value))
 
     def __getitem__(self, key: str) -> list[_Value]:
-        entries = self._by_digest.get(_digest(key), ())
+        entries = self._by_digest.get(picture_of(key), ())
         return [value for own, value in entries if same_face(key, own)]
 
 
-def _digest(key: str) -> str:
+def picture_of(key: str) -> str:
+    """The digest in a key, which all the faces of one picture share."""
     return key.partition("@")[0]
 
 

@@ -63,6 +63,8 @@ class Faces:
         The ids of those that a user has vouched for, and has enrolled or renamed since training.
     keys : tuple of str
         What each face is known again by in its photo, or empty. See `faces.keys`.
+    questioned : frozenset of str
+        The keys of those that were enrolled in a batch which did not look like its person.
     """
 
     matrix: np.ndarray
@@ -75,6 +77,7 @@ class Faces:
     confirmed: frozenset[str] = frozenset()
     edited: frozenset[str] = frozenset()
     keys: tuple[str, ...] = ()
+    questioned: frozenset[str] = frozenset()
 
     def __post_init__(self) -> None:
         expected = (self.shape[0] * self.shape[1], len(self.labels))
@@ -204,6 +207,7 @@ class Faces:
             self.confirmed | other.confirmed,
             self.edited | other.edited,
             self.keys + other.keys,
+            self.questioned | other.questioned,
         )
 
     def relabelled(self, labels: list[str]) -> "Faces":

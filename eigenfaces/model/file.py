@@ -94,6 +94,7 @@ def write_model(model: TrainedModel, path: str | os.PathLike[str], *, replace: b
             "detected": np.array(faces.detected, bool),
             "confirmed": np.array([each in faces.confirmed for each in faces.ids], bool),
             "edited": np.array([each in faces.edited for each in faces.ids], bool),
+            "questioned": np.array([each in faces.questioned for each in faces.keys], bool),
             "faces": faces.images,
         }
     write_arrays(Path(path), arrays, replace=replace)
@@ -214,9 +215,9 @@ class _FacesOnDisk:
 
     def read_from(self, file: ModelFile) -> Faces:
         count = len(self.labels)
-        detected, confirmed = (
-            file.read(name, "b", (count,)) if file.version > 2 else np.zeros(count, bool)
-            for name in ("detected", "confirmed")
+        detected, confirmed, questioned = (
+            file.read(name, "b", (count,)) if file.version >= since else np.zeros(count, bool)
+            for name, since in (("detected", 3), ("confirmed", 3), ("questioned", 4))
         )
         faces = Faces(
             pixel_features(file.read("faces", "u", (count, *self.alignment.shape))),
@@ -231,6 +232,7 @@ class _FacesOnDisk:
             faces,
             confirmed=frozenset(compress(faces.ids, confirmed)),
             edited=frozenset(compress(faces.ids, edited_faces(file))),
+            questioned=frozenset(compress(faces.keys, questioned)),
         )
 
 

@@ -1,6 +1,7 @@
 """What a model remembers besides its faces: which faces are not whom, and who was removed."""
 
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,7 +10,6 @@ from unicodedata import normalize
 
 from eigenfaces.faces.keys import ByFace
 from eigenfaces.faces.matrix import Faces
-from eigenfaces.matching.results import Doubt
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,8 @@ class Rejection:
 
     def to_dict(self) -> dict[str, str | None]:
         """The rejection as the command line prints it in JSON."""
-        return {"key": self.key, "name": self.name, "path": self.path and self.path.as_posix()}
+        path = self.path.as_posix() if self.path else None
+        return {"key": self.key, "name": self.name, "path": path}
 
 
 @dataclass(frozen=True)
@@ -70,15 +71,15 @@ class Memory:
         """Whether someone of this name was removed, and has not been enrolled since."""
         return any(_is_digest_of(name, each) for each in self.removed)
 
-    def doubts(self, faces: Faces) -> dict[int, Doubt]:
-        """The enrolled faces that are rejected as their own person, by index."""
+    def disowned(self, faces: Faces) -> list[int]:
+        """The indices of the faces that are rejected as the person whom they are filed under."""
         entries = enumerate(zip(faces.keys, faces.labels, strict=True)) if self.rejections else ()
-        return {at: Doubt("It was rejected.") for at, entry in entries if self.denying(*entry)}
+        return [at for at, entry in entries if self.denying(*entry)]
 
     def adding(self, rejections: Iterable[Rejection]) -> "Memory":
         """With these too, but for any that it has already."""
         new = {
-            (each.key, each.name): each
+            (each.key, each.name): replace(each, path=None) if self._betrays(each.path) else each
             for each in rejections
             if each.name not in [known.name for known in self.about(each.key)]
         }
@@ -101,13 +102,10 @@ class Memory:
 
     def removing(self, name: str) -> "Memory":
         """With a digest of this name, and the name itself in no rejection's path."""
-
-        def discreet(each: Rejection) -> Rejection:
-            shown = _letters(name) in _letters(str(each.path or ""))
-            return replace(each, path=None) if shown else each
-
-        digest = _salted(name, os.urandom(16).hex())
-        return Memory(tuple(map(discreet, self.rejections)), (*self.removed, digest))
+        rejections = (
+            replace(x, path=x.path and without_name(x.path, name)) for x in self.rejections
+        )
+        return Memory(tuple(rejections), (*self.removed, _salted(name, os.urandom(16).hex())))
 
     def of_people(self, names: Iterable[str]) -> "Memory":
         """For a model of just these people: none of them is removed, and no one else is named."""
@@ -117,6 +115,10 @@ class Memory:
             tuple(x for x in self.removed if not any(_is_digest_of(name, x) for name in known)),
         )
 
+    def _betrays(self, path: Path | None) -> bool:
+        """Whether a path leads through the folder of someone who was removed."""
+        return path is not None and any(map(self.was_removed, (*path.parent.parts, path.stem)))
+
     @cached_property
     def _by_face(self) -> ByFace[Rejection]:
         return ByFace((each.key, each) for each in self.rejections)
@@ -125,13 +127,21 @@ class Memory:
 def _salted(name: str, salt: str) -> str:
     from hashlib import sha256
 
-    return f"{salt}:{sha256(f'{salt}{name}'.encode()).hexdigest()}"
+    salted = (salt + name).encode(errors="surrogatepass")
+    return f"{salt}:{sha256(salted).hexdigest()}"
 
 
 def _is_digest_of(name: str, digest: str) -> bool:
     return _salted(name, digest.partition(":")[0]) == digest
 
 
-def _letters(text: str) -> str:
-    """Ada King's photos may be called ada_king-1.jpg."""
-    return "".join(filter(str.isalnum, normalize("NFC", text).casefold()))
+def without_name(path: Path, name: str) -> Path:
+    """A path with "…" for a name, however it is spelt: Ada King's photo may be ada_king-1.jpg.
+
+    A name that is only a number says nothing of anyone, and is in many paths by chance.
+    """
+    if not any(map(str.isalpha, name)):
+        return path
+    spelt = r"[\W_]*".join(re.findall(r"[^\W_]+", name))
+    hidden, found = re.subn(rf"(?i)(?<![^\W_]){spelt}(?![^\W_])", "…", normalize("NFC", str(path)))
+    return Path(hidden) if found else path

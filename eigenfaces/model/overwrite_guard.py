@@ -1,15 +1,17 @@
-"""Refuse to train over a model that holds faces or names which could not be had again."""
+"""Refuse to train over a model if that would lose faces or names, or undo a removal."""
 
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 
 from eigenfaces.errors import ModelError
 from eigenfaces.faces.matrix import Faces, fingerprint
 from eigenfaces.model.container import StoredPhoto, check_replaceable, reading
 from eigenfaces.model.edits import edited_faces
+from eigenfaces.model.file import read_memory
+from eigenfaces.model.memory import Memory
 from eigenfaces.runtime.wording import count, some_of
 
 
@@ -19,6 +21,7 @@ class OverwriteGuard:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.photos: list[StoredPhoto] = []
+        self.memory = Memory()
         self._edited: list[bool] = []
         self._pixels: list[bytes | None] = []
         check_replaceable(path)
@@ -27,7 +30,7 @@ class OverwriteGuard:
         try:
             with reading(path) as file:
                 file.check_all()
-                self._edited = edited_faces(file)
+                self.memory, self._edited = read_memory(file), edited_faces(file)
                 self.photos = [StoredPhoto(name, _anchored(at, path)) for name, at in file.photos()]
                 self._pixels = [None] * len(self.photos)
                 if "faces" in file.names:
@@ -46,6 +49,7 @@ class OverwriteGuard:
         A photo that is new to the model may be an old one, moved, if the person's or the file's
         name is the same. Only its pixels can tell.
         """
+        self._refuse_if_removed(name for name, _ in listed)
         known = {_located(*each) for each in listed}
         new = known - {_located(*each) for each in self.photos}
         names, files = {name for name, _ in new}, {os.path.basename(path) for _, path in new}
@@ -58,6 +62,7 @@ class OverwriteGuard:
 
         With `from_tags`, a photo that has been written to is taken to have had its tags changed.
         """
+        self._refuse_if_removed(faces.names)
         if not self.photos:
             return
         known = {_located(*each) for each in zip(faces.labels, faces.paths, strict=True)}
@@ -74,6 +79,16 @@ class OverwriteGuard:
             named.append(unchanged or (intact and place in known))
             present.append(intact or face in pixels)
         self._refuse_if_lost(named, present)
+
+    def _refuse_if_removed(self, names: Iterable[str]) -> None:
+        if back := list(filter(self.memory.was_removed, dict.fromkeys(names))):
+            raise ModelError(
+                f"{self.path} was left alone, as training anew would bring back people who were "
+                f"removed ({some_of(back)}); take them out of the source, refit the model to "
+                "change its settings, or ask to replace it",
+                command="eigenfaces refit",
+                or_else=["--replace"],
+            )
 
     def _refuse_if_lost(self, named: Sequence[object], present: Sequence[object]) -> None:
         """For each face: whether the source has it under its name, and whether it is on disk."""

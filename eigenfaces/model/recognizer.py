@@ -1,7 +1,7 @@
 """A model, and all that it does: image -> aligned face -> features -> weights -> match."""
 
 import os
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import astuple, replace
 from typing import Any
 
@@ -15,10 +15,10 @@ from eigenfaces.faces.scan import main_face_of, scan_one
 from eigenfaces.features.face_classifier import are_faces
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
-from eigenfaces.matching.results import EnrolledPhoto, Explanation, Match, Verification
+from eigenfaces.matching.results import Doubt, EnrolledPhoto, Explanation, Match, Verification
 from eigenfaces.model.file import write_model
 from eigenfaces.model.identification import check_limit, match_faces, verify_faces
-from eigenfaces.model.memory import Memory, Rejection
+from eigenfaces.model.memory import Memory, Rejection, without_name
 from eigenfaces.model.probes import as_aligned
 from eigenfaces.model.remarks import remark_on
 from eigenfaces.model.trained import TrainedModel
@@ -58,7 +58,7 @@ class Recognizer(TrainedModel):
             weights = dict(zip(earlier.faces.ids, earlier.gallery.weights.T, strict=True))
             known[earlier.projection] = weights
         faces, memory = faces.with_ids(), (memory or Memory()).of_people(faces.labels)
-        parts = fit_parts(faces, settings, progress, known, memory.doubts(faces))
+        parts = fit_parts(faces, settings, progress, known, _standing_doubts(faces, memory))
         model = cls(**parts, memory=memory)
         remark_on(model, earlier)
         return model
@@ -174,7 +174,9 @@ class Recognizer(TrainedModel):
         Parameters
         ----------
         photos : a file, folder, bytes, PIL image or array, or a list of them
-            One that is faceless, unreadable or already enrolled is skipped, with a notice.
+            One that is faceless, unreadable or already enrolled is skipped, with a notice. If most
+            do not look like the person of that name, all are doubted until they are confirmed.
+            Any rejection of these faces as that person is taken back.
         refit : bool
             Fit and calibrate afresh, as training would. If False, only project the new faces.
         face : int, optional
@@ -183,20 +185,28 @@ class Recognizer(TrainedModel):
         """
         from eigenfaces.model.enrolment import new_faces
 
-        new, _ = new_faces(self, name, photos, detector=detector, face=face, progress=progress)
-        return self.with_faces(new, refit=refit, progress=progress)
+        intake = new_faces(self, name, photos, detector=detector, face=face, progress=progress)
+        model = self.without_rejections(intake.taken_back, progress=progress)
+        return model.with_faces(intake.faces, refit=refit, progress=progress)
 
     def with_faces(
-        self, new: Faces, *, refit: bool = True, progress: Progress = silent
+        self,
+        new: Faces,
+        *,
+        refit: bool = True,
+        confirmed: bool = False,
+        progress: Progress = silent,
     ) -> "Recognizer":
-        """As `enroll`, for aligned faces that are not enrolled yet."""
+        """As `enroll`, for aligned faces that are not enrolled yet. `confirmed` bars any doubt."""
         if not len(new):
             return self
         enrolled = self.faces if self.names else Faces.none(new.alignment)
         faces = enrolled.joined(new).with_ids()
-        faces = replace(faces, edited=faces.edited.union(faces.ids[len(enrolled) :]), skipped=())
+        added = faces.ids[len(enrolled) :]
+        vouched = faces.confirmed.union(added if confirmed else ())
+        faces = replace(faces, edited=faces.edited.union(added), confirmed=vouched, skipped=())
         memory = self.memory.accepting(new).of_people(faces.labels)
-        if refit or not self.names:
+        if refit or not self.names or (new.questioned and not confirmed):
             return self.refitted(faces, progress, memory)
         for index in np.flatnonzero(~are_faces(new.images) & self.tests_faces):
             path = new.paths[index]
@@ -205,6 +215,50 @@ class Recognizer(TrainedModel):
         gallery = replace(self.gallery, weights=weights, people=faces.people)
         names = tuple(faces.names)
         return replace(self, names=names, gallery=gallery, stored_faces=faces, memory=memory)
+
+    def reject(
+        self,
+        photos: ImageSource | Sequence[ImageSource],
+        *,
+        name: str | None = None,
+        face: int | None = None,
+        detector: str = "auto",
+        thorough: bool = False,
+        progress: Progress = silent,
+    ) -> "Recognizer":
+        """Return a model that knows that these faces are not someone, wherever their photos go.
+
+        One that is enrolled as that person is doubted from then on.
+
+        Parameters
+        ----------
+        photos : a file, folder, bytes, PIL image or array, or a list of them
+            A file that `group` wrote stands for the face that it was cut from.
+        name : str, optional
+            Who they are not. By default they are dismissed: nobody to be named or grouped.
+        face : int, optional
+            Which face of each photo, from 1, as `recognize` lists them. Without it, a photo of
+            several is skipped, with a notice, unless just one of them passes for `name`.
+        """
+        from eigenfaces.model.rejecting import faces_meant
+
+        meant = faces_meant(
+            self,
+            photos,
+            name=name,
+            face=face,
+            detector=detector,
+            thorough=thorough,
+            progress=progress,
+        )
+        return self.with_keys(meant.enrolled).with_rejections(meant.rejections, progress=progress)
+
+    def with_keys(self, keys: Mapping[int, str]) -> "Recognizer":
+        """Give enrolled faces, by index, the keys that their photos have shown them to have."""
+        if all(self.faces.keys[at] == key for at, key in keys.items()):
+            return self
+        every = tuple(keys.get(at, key) for at, key in enumerate(self.faces.keys))
+        return replace(self, stored_faces=replace(self.faces, keys=every))
 
     def with_rejections(
         self, rejections: Iterable[Rejection], *, progress: Progress = silent
@@ -216,13 +270,13 @@ class Recognizer(TrainedModel):
                 raise InputError(f"{each.key!r} is not a face's key; give a match's key")
             name = None if each.name is None else self.names[self.person(each.name)]
             checked.append(replace(each, name=name))
-        return self._remembering(self.memory.adding(checked), progress)
+        return self.remembering(self.memory.adding(checked), progress)
 
     def without_rejections(
         self, rejections: Iterable[Rejection], *, progress: Progress = silent
     ) -> "Recognizer":
         """Return a model in which these `rejections` are taken back."""
-        return self._remembering(self.memory.without(rejections), progress)
+        return self.remembering(self.memory.without(rejections), progress)
 
     def photos(self, name: str | None = None) -> list[EnrolledPhoto]:
         """The enrolled photos of one person, or of everyone, with their ids and any doubts."""
@@ -250,20 +304,26 @@ class Recognizer(TrainedModel):
                 )
             leaving = np.isin(np.arange(len(faces)), chosen)
         kept, name = faces.select(~leaving), clean_name(name)
-        memory = self.memory if name in kept.labels else self.memory.removing(name)
-        return self.refitted(kept, progress, memory)
+        if name in kept.labels:
+            return self.refitted(kept, progress)
+        entries = zip(kept.paths, kept.labels, strict=True)
+        paths = [path if name in own else without_name(path, name) for path, own in entries]
+        return self.refitted(replace(kept, paths=paths), progress, self.memory.removing(name))
 
     def move(self, photo: str, name: str, *, progress: Progress = silent) -> "Recognizer":
         """Return a model in which the photo with this id is filed under this name, new or not."""
         labels, at = list(self.faces.labels), self._index_of(photo)
         labels[at] = clean_name(name)
-        moved = replace(self.faces.relabelled(labels), confirmed=self.faces.confirmed - {photo})
+        faces = self.faces.relabelled(labels)
+        questioned = faces.questioned - {faces.keys[at]}
+        moved = replace(faces, confirmed=faces.confirmed - {photo}, questioned=questioned)
         return self.refitted(moved, progress, self.memory.accepting(moved.select([at])))
 
-    def confirm(self, photo: str, *, progress: Progress = silent) -> "Recognizer":
-        """Return a model in which the photo with this id is who it is filed as, beyond doubt."""
-        memory = self.memory.accepting(self.faces.select([self._index_of(photo)]))
-        confirmed = replace(self.faces, confirmed=self.faces.confirmed | {photo})
+    def confirm(self, photo: str | Collection[str], *, progress: Progress = silent) -> "Recognizer":
+        """Return a model in which the photos with these ids are who they are filed as."""
+        ids = [photo] if isinstance(photo, str) else list(photo)
+        memory = self.memory.accepting(self.faces.select(list(map(self._index_of, ids))))
+        confirmed = replace(self.faces, confirmed=self.faces.confirmed.union(ids))
         return self.refitted(confirmed, progress, memory)
 
     def rename(
@@ -279,8 +339,8 @@ class Recognizer(TrainedModel):
         labels = [new if label == old else label for label in self.faces.labels]
         faces = self.faces.relabelled(labels)
         # Of two who are merged, one's faces may have been rejected as the other's.
-        memory, doubted = self.memory.renamed(old, new), self.memory.doubts(self.faces)
-        moot = [at for at in memory.doubts(faces) if at not in doubted]
+        memory, doubted = self.memory.renamed(old, new), self.memory.disowned(self.faces)
+        moot = [at for at in memory.disowned(faces) if at not in doubted]
         return self.refitted(faces, progress, memory.accepting(faces.select(moot)))
 
     def refit(
@@ -310,11 +370,11 @@ class Recognizer(TrainedModel):
         """Write the model atomically, for its owner only. Only `replace` overwrites a non-model."""
         write_model(self, path, replace=replace)
 
-    def _remembering(self, memory: Memory, progress: Progress) -> "Recognizer":
-        """Only a rejection of an enrolled face, which casts doubt on it, calls for a new fit."""
+    def remembering(self, memory: Memory, progress: Progress) -> "Recognizer":
+        """With this memory. Only a rejection of an enrolled face calls for a new fit."""
         if memory == self.memory:
             return self
-        if self.has_faces and memory.doubts(self.faces) != self.memory.doubts(self.faces):
+        if self.has_faces and memory.disowned(self.faces) != self.memory.disowned(self.faces):
             return self.refitted(self.faces, progress, memory)
         return replace(self, memory=memory)
 
@@ -325,3 +385,13 @@ class Recognizer(TrainedModel):
                 command="eigenfaces photos",
             )
         return self.faces.ids.index(photo)
+
+
+def _standing_doubts(faces: Faces, memory: Memory) -> dict[int, Doubt]:
+    """Those that come of what happened to a face, and that no audit could find again."""
+    doubts = {
+        at: Doubt(f"When it was enrolled, it did not seem to be {faces.labels[at]}.")
+        for at, key in enumerate(faces.keys)
+        if key in faces.questioned and faces.ids[at] not in faces.confirmed
+    }
+    return doubts | dict.fromkeys(memory.disowned(faces), Doubt("It was rejected."))

@@ -2,6 +2,7 @@
 
 from eigenfaces.errors import InputError, Notice, notify, notify_all
 from eigenfaces.model.trained import TrainedModel
+from eigenfaces.runtime.wording import count
 
 _NOTABLE_COPIES = 0.1  # of the photos
 
@@ -12,6 +13,14 @@ def remark_on(model: TrainedModel, earlier: TrainedModel | None) -> None:
     if earlier and model.settings.follows_gallery and recipe != earlier.settings.recipe:
         notify(f"the recipe is now {recipe}, which suits the photos that are enrolled")
     told = {earlier.faces.ids[index] for index in earlier.doubts} if earlier else set()
+    new = {at: doubt for at, doubt in model.doubts.items() if faces.ids[at] not in told}
+    asked = faces.questioned - earlier.faces.questioned if earlier else ()
+    if batch := [at for at in new if faces.keys[at] in asked]:
+        notify(
+            f"{count(len(batch), 'new photo')} may not be {faces.labels[batch[0]]}, and will give "
+            "nobody a name until confirmed; if it is someone else, move or remove them",
+            command=f"eigenfaces confirm {' '.join(faces.ids[at] for at in batch)}",
+        )
     notify_all(
         [
             Notice(
@@ -19,8 +28,8 @@ def remark_on(model: TrainedModel, earlier: TrainedModel | None) -> None:
                 f"or confirmed: {doubt.sentence[0].lower()}{doubt.sentence[1:-1]}",
                 faces.paths[at],
             )
-            for at, doubt in model.doubts.items()
-            if faces.ids[at] not in told
+            for at, doubt in new.items()
+            if at not in batch
         ],
         "photos are doubted, and give nobody a name until they are moved or confirmed",
         command="eigenfaces photos",

@@ -10,20 +10,23 @@ from typing import Any
 
 from eigenfaces.errors import InputError, ModelError, RecipeError, collecting_notices, notify
 from eigenfaces.faces.loading import Source, load_faces, read_source
-from eigenfaces.faces.matrix import Skipped
+from eigenfaces.faces.matrix import Faces, Skipped
 from eigenfaces.io.images import ImageSource
+from eigenfaces.matching.results import Doubt
 from eigenfaces.model.api import empty_model, load, train
 from eigenfaces.model.container import check_replaceable, locked, photos_held, reading
 from eigenfaces.model.enrolment import new_faces
 from eigenfaces.model.figure_folder import erase_figures
+from eigenfaces.model.file import read_memory
 from eigenfaces.model.holdout import score_held_out
 from eigenfaces.model.overwrite_guard import OverwriteGuard
 from eigenfaces.model.recognizer import Recognizer
+from eigenfaces.model.rejecting import faces_meant
 from eigenfaces.model.remarks import require_people
 from eigenfaces.recipes import FOR_PHOTOS
 from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.progress import Progress, silent
-from eigenfaces.runtime.wording import some_of
+from eigenfaces.runtime.wording import count, some_of
 
 
 def update(
@@ -117,7 +120,8 @@ def train_into(
     ------
     ModelError
         If the old model holds what could not be had again: photos enrolled or names corrected
-        since training, or a person whose photos are gone. Also if it cannot be read.
+        since training, or a person whose photos are gone. Also if it cannot be read, or if the
+        source has someone who was removed from it. Its rejections are kept in any case.
     """
     path = Path(path)
     settings = {
@@ -126,7 +130,7 @@ def train_into(
     labels, from_tags = options.get("labels"), options.get("from_tags", False)
     labels_file = labels if isinstance(labels, str | os.PathLike) else source
     check_replaceable(path, replace=replace, inputs=[source, labels_file])
-    if not replace and (guard := OverwriteGuard(path)).photos:
+    if not replace and ((guard := OverwriteGuard(path)).photos or guard.memory.removed):
         guard.check_listing(_listing(source, **options))
     # Without `main_faces`, held-out photos would help to choose among faces.
     loaded = load_faces(source, main_faces=holdout > 0, progress=progress, **options)
@@ -136,7 +140,7 @@ def train_into(
             OverwriteGuard(path).check_faces(loaded, from_tags=from_tags)
         model = train(faces, progress=progress, **settings)
         require_people(model, source)
-        _save_afresh(path, model)
+        model = _save_afresh(path, model)
     scores = score_held_out(held, model, options.get("detector", "auto")) if len(held) else None
     return Training(model, faces.skipped, scores)
 
@@ -172,7 +176,7 @@ class Enrolment:
     """What `enroll_into` did: the model as saved, and what the caller may want to pass on.
 
     `looks_like` names an enrolled person whom a new one resembles. `created` says whether the model
-    was started just now.
+    was started just now. `doubt` says why the photos may not be the person of that name.
     """
 
     model: Recognizer
@@ -180,55 +184,119 @@ class Enrolment:
     skipped: tuple[Skipped, ...]
     looks_like: str | None
     created: bool = False
+    doubt: Doubt | None = None
 
     def to_dict(self) -> dict[str, Any]:
         """The outcome as the command line prints it in JSON."""
         skipped = [each.to_dict() for each in self.skipped]
         outcome = {"added": self.added, "skipped": skipped, "looks_like": self.looks_like}
-        return self.model.info() | outcome
+        return self.model.info() | outcome | {"doubt": self.doubt and self.doubt.sentence}
 
 
 def enroll_into(
     path: str | os.PathLike[str],
     name: str,
-    photos: ImageSource | Sequence[ImageSource],
+    photos: ImageSource | Sequence[ImageSource] | Faces,
     *,
     refit: bool = True,
     face: int | None = None,
     detector: str = "auto",
     captions: Sequence[str] | None = None,
     create: bool = False,
+    ask: Callable[[Doubt], bool] | None = None,
     progress: Progress = silent,
 ) -> Enrolment:
     """Enrol photos in a saved model, as `Recognizer.enroll` and `update` would, and report on it.
 
     `captions` are what messages call photos that are not files. With `create`, a missing model is
-    started from these photos.
+    started from these photos. If they do not look like the person of that name, `ask` is called
+    once: True enrols them as confirmed, and False enrols none. Without it, they are doubted.
     """
     (check_replaceable if create else _check_readable)(Path(path))
     with locked(path):
         created = create and not os.path.exists(path)
         model = empty_model() if created else load(path)
-        new, looks_like = new_faces(
+        new, looks_like, doubt, taken_back = new_faces(
             model, name, photos, detector=detector, face=face, captions=captions, progress=progress
         )
-        model = model.with_faces(new, refit=refit, progress=progress)
+        if doubt and ask and not ask(doubt):
+            return Enrolment(model, 0, new.skipped, looks_like, created, doubt)
+        model = model.without_rejections(taken_back, progress=progress).with_faces(
+            new, refit=refit, confirmed=bool(doubt and ask), progress=progress
+        )
         if created:
             _save_afresh(Path(path), model)
-        elif len(new):
+        elif len(new) or taken_back:
             model.save(path)
-    return Enrolment(model, len(new), new.skipped, looks_like, created)
+    if taken_back:
+        notify(f"this takes back {count(len(set(taken_back)), 'rejection')}")
+    return Enrolment(model, len(new), new.skipped, looks_like, created, doubt)
 
 
-def _save_afresh(path: Path, model: Recognizer) -> None:
-    """Put a new model in place of whatever file is at `path`, and name anyone who is dropped."""
+@dataclass(frozen=True)
+class Rejecting:
+    """What `reject_in` did: the model as saved, and how many rejections came or were taken back."""
+
+    model: Recognizer
+    changed: int
+    skipped: tuple[Skipped, ...]
+    created: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        """The outcome as the command line prints it in JSON."""
+        skipped = [each.to_dict() for each in self.skipped]
+        return self.model.info() | {"changed": self.changed, "skipped": skipped}
+
+
+def reject_in(
+    path: str | os.PathLike[str],
+    photos: ImageSource | Sequence[ImageSource],
+    *,
+    undo: bool = False,
+    progress: Progress = silent,
+    **options: Any,
+) -> Rejecting:
+    """As `update` with `Recognizer.reject`, whose options it takes. A missing model is started.
+
+    With `undo`, the same rejections are taken back.
+    """
+    check_replaceable(Path(path))
+    with locked(path):
+        missing = not (undo or os.path.exists(path))
+        before = empty_model() if missing else load(path)
+        meant = faces_meant(before, photos, progress=progress, **options)
+        change = Recognizer.without_rejections if undo else Recognizer.with_rejections
+        model = change(before.with_keys(meant.enrolled), meant.rejections, progress=progress)
+        if changed := abs(len(model.rejections) - len(before.rejections)):
+            model.save(path)
+    return Rejecting(model, changed, tuple(meant.skipped), missing and changed > 0)
+
+
+def what_may_remain(path: Path, name: str) -> str:
+    """Where someone who was removed from the model at `path` may still be seen, in words."""
+    real = Path(os.path.realpath(path))
+    copies = (each.with_stem(f"{each.stem}.before-train") for each in (path, real))
+    backup = next(filter(os.path.exists, copies), "a *.before-train.npz from 0.1.0")
+    return (
+        f"{name} may still show in your photos and their sidecars (`eigenfaces tag FOLDER` takes "
+        "out the names that it wrote), in an index, in the folders of `group`, in snapshots, "
+        f"sheets and exports, and in copies of the model, such as {backup}"
+    )
+
+
+def _save_afresh(path: Path, model: Recognizer) -> Recognizer:
+    """Put a new model in place of any at `path`, with its memory, and name whom it drops."""
     erase_figures(path)
     dropped, kept = [], set(model.names)
-    with suppress(ModelError):
-        dropped = [name for name, _ in photos_held(path) if name not in kept]
+    memory = model.memory
+    with suppress(ModelError), reading(path) as file:
+        dropped = [name for name, _ in file.photos() if name not in kept]
+        memory = read_memory(file).of_people(kept)
+    model = model.remembering(memory, silent)
     model.save(path, replace=True)
     if dropped:
         notify(f"the new model drops {some_of(dropped)}")
+    return model
 
 
 def _check_readable(path: Path) -> None:

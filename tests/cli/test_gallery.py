@@ -106,7 +106,7 @@ def test_a_gallery_starts_from_one_photo_and_can_be_emptied(cli, tmp_path):
     figures.mkdir()
     (figures / "mean-face.png").write_text("Ada")
     assert cli("remove", "Ada").code == cli("info").code == cli("refit").code == 0
-    assert cli("photos", "--json").lines == [{"photos": []}]
+    assert cli("photos", "--json").lines == [{"photos": [], "rejections": []}]
     assert (holds(path, 5, 1), list(figures.iterdir())) == (False, [])
     assert cli("enroll", "Bob", orl_path(6, 1), "--json").lines[0]["names"] == ["Bob"]
 
@@ -189,3 +189,13 @@ def test_verbose_gives_each_of_many_notices(cli, model, people):
     photos = sorted(people.glob("s[123]/*"))
     assert cli("enroll", "s1", *photos).err == "note: 12 photos were skipped (`--verbose`)\n"
     assert cli("enroll", "s1", *photos, "--verbose").err.count("is already enrolled") == 12
+
+
+def test_a_rejection_is_listed_obeyed_and_undone(cli, model):
+    rejecting = "reject", (photo := orl_path(2, 7)), "--name", "s2"
+    assert cli(*rejecting).out == "Rejected    1 face, as not s2\n"
+    assert "Rejections  1" in cli("info").out
+    assert cli("photos", "s2").out.split()[-3:] == ["not", "s2", str(photo)]
+    assert cli("find", "s2", photo, "--json").lines[0]["status"] == "unknown"
+    assert cli("reject", photo, "--face", 2).code == 1
+    assert cli(*rejecting, "--undo", "--json").lines[0]["rejections"] == 0

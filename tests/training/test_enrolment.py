@@ -102,7 +102,7 @@ def test_a_missing_model_is_made_only_on_request(tmp_path):
     assert eigenfaces.load(path).labels == ["Ada", "Ada"]
 
 
-def test_removing_someone_leaves_the_very_file_that_never_had_them(each_small_model, tmp_path):
+def test_removing_someone_leaves_only_a_digest_of_their_name(each_small_model, tmp_path):
     path, expected = tmp_path / "m.npz", tmp_path / "expected.npz"
     each_small_model.save(expected)
     each_small_model.enroll("Ada Lovelace", orl_path(30, 1), refit=False).save(path)
@@ -110,7 +110,8 @@ def test_removing_someone_leaves_the_very_file_that_never_had_them(each_small_mo
     assert all(trace in path.read_bytes() for trace in traces)
     eigenfaces.update(path, lambda model: model.remove("Ada Lovelace"))
     assert not any(trace in path.read_bytes() for trace in traces)
-    assert path.read_bytes() == expected.read_bytes()
+    with np.load(path) as found, np.load(expected) as never:
+        assert [key for key in found if not np.array_equal(found[key], never[key])] == ["removed"]
 
 
 def test_removing_someone_takes_them_out_of_the_mean_and_eigenfaces(small_model, pick):
