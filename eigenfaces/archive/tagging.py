@@ -27,6 +27,8 @@ from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.wording import count
 
+_DRIFT = 1.5  # a face's stranger rate moves a little as other people come and go
+
 
 @dataclass(frozen=True)
 class Tagged:
@@ -246,7 +248,8 @@ class _Tagger:
     """Weighs a model's answers against the tags that a photo has."""
 
     def __init__(self, model: Recognizer, fdr: float | None, far: float | None) -> None:
-        self._model, self._fdr, self._far = model, fdr or FDR, far
+        self._model, self._fdr, self._far = model, fdr, far
+        self._level = float(fdr or FDR) if far is None else 1.0
         self._people = {name.strip() for name in model.names}
         self.disputes: list[Notice] = []
         self.foreign: list[Notice] = []
@@ -269,9 +272,9 @@ class _Tagger:
                 message = f"a face in {tags.photo} keeps its tag, {given}, but looks like {name}"
                 self.disputes.append(Notice(message, tags.photo))
             elif name not in dict(theirs) and not self._is_refused(name, tags.deleted_at(area)):
-                level = self._fdr if self._far is None else 1
-                guesses[name] = Entry.of("guess", name, area, level, self._people)
-                rates[name] = match.stranger_rate
+                guess, rate = Entry.of("guess", name, area, self._people), match.stranger_rate
+                guesses[name] = replace(guess, fdr=self._level, stranger_rate=float(rate or 0))
+                rates[name] = rate
         for name, entry in tags.guesses.items():
             named = theirs + [(other, each.area) for other, each in guesses.items()]
             if name not in ours and name not in dict(named) and not name_at(entry.area, named):
@@ -295,11 +298,13 @@ class _Tagger:
 
     def _still(self, match: Match, before: dict[str, Entry]) -> str | None:
         """The bar for a name moves with the batch. One that met it stays, in a subfolder too."""
-        if self._far is not None or match.stranger_rate is None or match.stranger_rate > self._fdr:
+        if self._far is not None or match.stranger_rate is None:
             return None
         for name, guess in before.items():
             was_renamed = name not in self._people and not self._model.memory.was_removed(name)
-            if guess.fdr <= self._fdr and (was_renamed or name == (match.probably or "").strip()):
+            is_theirs = was_renamed or name == (match.probably or "").strip()
+            is_as_like = match.stranger_rate <= max(self._level, _DRIFT * guess.stranger_rate)
+            if is_theirs and is_as_like and guess.fdr <= self._level:
                 return match.probably
         return None
 
@@ -316,8 +321,6 @@ class _Tagger:
         unseen = [x for x in guesses if not any(is_on(x, match) for match in matches)]
         if not unseen:
             return []
-        fdr, photo = self._fdr if self._far is None else None, Photo(tags.photo)
-        again = judge_photos(
-            self._model, [photo], fdr=fdr, far=self._far, thorough=True, quiet=True
-        )
+        rule: dict[str, Any] = {"fdr": self._fdr, "far": self._far}
+        again = judge_photos(self._model, [Photo(tags.photo)], thorough=True, quiet=True, **rule)
         return [match for match in again.photos[0][1] if any(is_on(x, match) for x in unseen)]

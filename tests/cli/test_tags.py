@@ -272,6 +272,7 @@ BROKEN = {
         packet("", f"<m:RegionList><rdf:Bag>{'<rdf:li/>' * 1001}</rdf:Bag></m:RegionList>"),
         "1,000 regions",
     ),
+    "ledger": (packet('xmlns:e="urn:eigenfaces:tags/" e:Written="{}"'), "delete that property"),
     "huge": (packet("", " " * 11_000_000), "larger than the limit"),
 }
 
@@ -562,16 +563,20 @@ def test_a_name_is_given_once_in_a_photo(family, tmp_path):
 
 
 def test_a_tag_outlasts_a_batch_with_a_higher_bar_but_not_a_stricter_rule(family, both):
-    def plan(**rule):
-        judged = judge_photos(family, [Photo(both)])
-        ((found, matches),) = judged.photos
-        missed = [replace(x, status="unknown", name=None, probably=x.name) for x in matches]
-        return tagging.plan_tags(replace(judged, photos=[(found, missed)]), model=family, **rule)
+    judged = judge_photos(family, [Photo(both)])
+    ((found, matches),) = judged.photos
 
-    assert not plan().changes()
-    retag(both, family)
-    assert not plan().changes()
-    assert len(plan(fdr=0.005).photos[0].removed) == len(plan(far=0.01).photos[0].removed) == 2
+    def plan(rate, *, named=False, **rule):
+        rated = [replace(x, stranger_rate=rate) for x in matches]
+        missed = [replace(x, status="unknown", name=None, probably=x.name) for x in rated]
+        batch = replace(judged, photos=[(found, rated if named else missed)])
+        return tagging.plan_tags(batch, model=family, **rule)
+
+    assert not plan(0.03).changes()
+    plan(0.03, named=True).write()
+    assert not plan(0.03).changes()
+    for stricter in plan(0.03, fdr=0.005), plan(0.03, far=0.01), plan(0.09):
+        assert len(stricter.photos[0].removed) == 2
 
 
 def test_a_face_that_only_a_thorough_search_finds_still_follows_the_model(

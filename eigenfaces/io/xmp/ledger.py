@@ -35,6 +35,8 @@ class Entry:
         Its digest.
     fdr : float
         The false discovery rate at which a guess was made, or 1 if its face was judged alone.
+    stranger_rate : float
+        Its face's, at that time.
     people : tuple of str
         Digests for a few of its model's people, by which to tell that model from another.
     was_nameless : bool
@@ -45,17 +47,16 @@ class Entry:
     area: Box
     salt: str
     name: str
-    fdr: float = 1
+    fdr: float = 1.0
+    stranger_rate: float = 0.0
     people: tuple[str, ...] = ()
     was_nameless: bool = False
 
     @classmethod
-    def of(
-        cls, kind: Kind, name: str, area: Box, fdr: float = 1, people: Iterable[str] = ()
-    ) -> "Entry":
+    def of(cls, kind: Kind, name: str, area: Box, people: Iterable[str] = ()) -> "Entry":
         """An entry with a new salt."""
         x, y, width, height = (round(float(each), 6) for each in area)
-        entry = cls(kind, (x, y, width, height), os.urandom(4).hex(), "", fdr)
+        entry = cls(kind, (x, y, width, height), os.urandom(4).hex(), "")
         witnesses = sorted(map(entry._digest, people))[:_WITNESSES]
         return replace(entry, name=entry._digest(name), people=tuple(witnesses))
 
@@ -109,7 +110,7 @@ class Ledger:
             return cls(made_file=packet.is_new)
         try:
             saved = json.loads(packet.text(LEDGER))
-            entries = [_entry(**each) for each in saved["entries"]]
+            entries = sorted({_entry(**each) for each in saved["entries"]}, key=repr)
             return cls(entries, dict(saved["properties"]), bool(saved["made_file"]))
         except (ValueError, TypeError, KeyError, RecursionError) as error:
             raise packet.fault(f"has a damaged {LEDGER}", "delete that property") from error
@@ -124,6 +125,7 @@ def digest(texts: list[str]) -> str:
     return sha256(json.dumps(texts).encode()).hexdigest()[:12]
 
 
-def _entry(area: list[float], people: list[str], fdr: float, **fields: Any) -> Entry:
+def _entry(area: list[float], people: list[str], **fields: Any) -> Entry:
     x, y, width, height = map(float, area)
-    return Entry(area=(x, y, width, height), people=tuple(people), fdr=float(fdr), **fields)
+    fields |= {rate: float(fields[rate]) for rate in ("fdr", "stranger_rate")}
+    return Entry(area=(x, y, width, height), people=tuple(people), **fields)
