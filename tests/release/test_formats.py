@@ -65,7 +65,7 @@ def test_it_can_be_enrolled_into(path, refit):
     assert [model.recognize(orl_path(person, 1))[0].name for person in (30, 2)] == ["Ada", "s2"]
 
 
-@pytest.mark.parametrize("name", ["format-1-imported", "format-2-imported"])
+@pytest.mark.parametrize("name", [f"format-{n}-imported" for n in (1, 2, 3)])
 def test_an_imported_model_has_no_faces_and_answers_by_its_own_numbers(path):
     with warnings.catch_warnings(action="error"):
         model = eigenfaces.load(path)
@@ -81,3 +81,20 @@ def test_an_imported_model_has_no_faces_and_answers_by_its_own_numbers(path):
 def test_format_3_keeps_what_was_confirmed_and_edited():
     faces = eigenfaces.load(FIXTURES / "format-3-classic.npz").faces
     assert (faces.confirmed, faces.edited) == ({faces.ids[-1]}, {faces.ids[-1]})
+
+
+def test_format_3_keeps_what_was_found_in_a_photo_and_doubted():
+    model = eigenfaces.load(FIXTURES / "format-3-fisher.npz")
+    assert [x.path.name for x in model.photos() if x.doubt] == ["misfiled.pgm"]
+    assert [x.path.name for x in model.photos() if model.faces.detected[x.index]] == ["photo.png"]
+
+
+@pytest.mark.parametrize("recipe", ["classic", "robust"])
+def test_format_4_keeps_its_memory_and_its_keys_still_fit_their_photos(recipe):
+    model = eigenfaces.load(FIXTURES / f"format-4-{recipe}.npz")
+    matches = [
+        model.recognize(orl_path(*each), person="s3")[0] for each in [(3, 1), (3, 7), (4, 7)]
+    ]
+    assert [match.decision for match in matches] == ["enrolled", "rejected", "dismissed"]
+    assert [model.memory.was_removed(name) for name in ("s6", "s7")] == [True, False]
+    assert [x.path.parent.name for x in model.photos("s5") if x.doubt] == ["s20", "s20"]
