@@ -1,23 +1,183 @@
-"""Sort faces by person with no names given: average linkage, in memory that grows linearly.
+"""Sort faces by person with no names given.
 
-SciPy's and scikit-learn's keep every pair's distance, 6 GB for 40,000 faces, and cannot keep two
-faces apart. But the mean cosine between two clusters is the dot product of their means, so only
-the means are needed. Clusters that are each other's nearest can be merged in any order (Murtagh,
-1983), so each round merges all such pairs.
+Among thousands of faces some always look alike by chance. But a person's faces stand apart from
+everyone else, and a chance group has outsiders all around it. So linkage only proposes groups, and
+each is then judged against the outsiders who come nearest to it.
 """
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 
-# The benchmark's `grouping` part shows what other values of these two give.
-LINKING_COSINE = 0.42
-USUAL_COHESION = 0.55
-_BLOCK = 256  # clusters that are compared with all the others at a time
+from eigenfaces.archive.linkage import average_linkage, blocks
+from eigenfaces.features.face_space import N_IDENTITY
+from eigenfaces.runtime.threads import in_threads, one_blas_thread
+from eigenfaces.subspace.projection import unit_columns
+
+_ROUNDS = 3  # of judging the groups and dealing out the faces; more change next to nothing
+_SPARE_OUTSIDERS = 5  # so that a small group is not judged by a face or two of its own person
+
+
+@dataclass(frozen=True)
+class Rule:
+    """The cosines that decide. `python scripts/learn.py grouping` derives them.
+
+    Attributes
+    ----------
+    copy : float
+        Faces this alike are copies, or frames of a burst, and count once.
+    alike : float
+        The mean cosine that links a rough cluster, in the identity part alone, which is quick.
+    link, cohesion : float
+        The `cosine` and `cohesion` with which each is linked anew on all the weights. With one
+        camera in one room everyone looks more alike, so two tight clusters must be nearer to join.
+    face_margin, group_margin : float
+        By how much each face, and a group's faces on average, must stand apart from its outsiders.
+    """
+
+    copy: float = 0.87
+    alike: float = 0.4
+    link: float = 0.22
+    cohesion: float = 0.28
+    face_margin: float = 0.29
+    group_margin: float = 0.35
+
+
+RULE = Rule()
+
+
+def cluster(
+    weights: ArrayLike, photos: ArrayLike, min_size: int = 3, rule: Rule = RULE
+) -> list[np.ndarray]:
+    """Return the indices of each group's faces, the largest group and its most typical face first.
+
+    Parameters
+    ----------
+    weights : array of shape (n_faces, n_components)
+        Unit vectors in the shipped face space.
+    photos : array of shape (n_faces,)
+        Which photo each face is in. Two faces of one photo are never in one group.
+    min_size : int
+        Groups of fewer faces, not counting copies, are left out.
+    """
+    photos = np.unique(photos, return_inverse=True)[1]
+    if not len(photos):
+        return []
+    with one_blas_thread():
+        rows = np.asarray(weights, np.float32)
+        distinct, original = np.unique(_originals(rows, photos, rule.copy), return_inverse=True)
+        rows, fewest = rows[distinct], 2 if min_size < 3 else 3
+        labels = _proposed(rows, photos[distinct], rule)
+        for _ in range(_ROUNDS):
+            labels, typicality = _dealt(rows, labels, fewest, rule)
+    groups = []
+    for faces in _members(labels[original], min_size):
+        faces = faces[np.argsort(-typicality[original[faces]], kind="stable")]
+        faces = faces[np.sort(np.unique(photos[faces], return_index=True)[1])]
+        if len(set(original[faces])) >= min_size:
+            groups.append(faces)
+    return sorted(groups, key=lambda faces: (-len(faces), faces.min()))
+
+
+def halves(weights: ArrayLike) -> list[np.ndarray]:
+    """Part a group's faces where they differ most: 2-means, from their first principal axis."""
+    rows = np.asarray(weights, np.float32)
+    identity = rows[:, :N_IDENTITY] - rows[:, :N_IDENTITY].mean(axis=0)
+    along = identity @ np.linalg.svd(identity, full_matrices=False)[2][0]
+    second = np.argsort(along.argsort()) >= len(rows) / 2
+    for _ in range(10 if len(rows) > 1 else 0):
+        one, other = rows[~second].mean(axis=0), rows[second].mean(axis=0)
+        nearer = (rows - (one + other) / 2) @ (other - one) > 0
+        second = nearer if 0 < nearer.sum() < len(rows) else second
+    return sorted(_members(second, 1), key=len, reverse=True)
+
+
+def _originals(rows: np.ndarray, photos: np.ndarray, cosine: float) -> np.ndarray:
+    """For each face, the first of its copies, which may be itself."""
+    identity, first = _identity(rows), np.arange(len(rows))
+
+    def search(block: np.ndarray) -> None:
+        # The identity part is the steadier, so it rules out nearly every face at little cost.
+        near = identity[block] @ identity[: block[-1] + 1].T >= cosine
+        near = np.union1d(np.flatnonzero(near.any(axis=0)), block)
+        copies = (rows[block] @ rows[near].T >= cosine) & (photos[block, None] != photos[near])
+        first[block] = near[(copies | (block[:, None] == near)).argmax(axis=1)]
+
+    in_threads(search, blocks(first.copy()))
+    for face, earlier in enumerate(first):  # a burst drifts, so follow it to its start
+        first[face] = first[earlier]
+    return first
+
+
+def _proposed(rows: np.ndarray, photos: np.ndarray, rule: Rule) -> np.ndarray:
+    """Label each face with the first of its cluster."""
+    labels = average_linkage(_identity(rows), rule.alike, photos=photos)
+    for faces in _members(labels, 6):  # fewer cannot be two groups
+        labels[faces] = faces[average_linkage(rows[faces], rule.link, cohesion=rule.cohesion)]
+    return labels
+
+
+def _dealt(
+    rows: np.ndarray, labels: np.ndarray, fewest: int, rule: Rule
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each face to the nearest group that stands apart and admits it, or else to none.
+
+    Returns the new labels, in which a lone face has its own, and each face's cosine to its group.
+    """
+    groups, labels = _members(labels, fewest), np.arange(len(rows))
+    for faces in groups:
+        labels[faces] = faces[0]
+    sizes = np.bincount(labels)[labels]
+
+    def admitted(faces: np.ndarray, products: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """`products` are those of every face with the sum of the group's."""
+        square = products[faces].sum()
+        cosines = products / np.sqrt(square)
+        # A member is measured against the others alone, as an outsider is.
+        cosines[faces] = (products[faces] - 1) / np.sqrt(square - 2 * products[faces] + 1)
+        # Someone with more photos is as near as their mean, and not as their luckiest few.
+        evened = np.where(sizes > len(faces), np.bincount(labels, cosines)[labels] / sizes, cosines)
+        bar = _bar(np.delete(evened, faces), len(faces))
+        stands_apart = cosines[faces].mean() >= np.hypot(bar, rule.group_margin)
+        near = np.flatnonzero(stands_apart & (cosines >= np.hypot(bar, rule.face_margin)))
+        return near, cosines[near]
+
+    def judged(block: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:
+        part = [groups[at] for at in block]
+        sums = np.array([rows[faces].sum(axis=0) for faces in part])
+        return list(map(admitted, part, sums @ rows.T))
+
+    dealt, best = np.arange(len(rows)), np.zeros(len(rows))
+    parts = in_threads(judged, blocks(np.arange(len(groups))))
+    for label, (near, cosines) in enumerate((x for part in parts for x in part), len(rows)):
+        nearer = cosines > best[near]
+        dealt[near[nearer]], best[near[nearer]] = label, cosines[nearer]
+    return dealt, best
+
+
+def _bar(outsiders: np.ndarray, n_faces: int) -> float:
+    """The cosine that about as many outsiders reach as the group has faces.
+
+    In a bell curve's tail, a fixed share of them also reach sqrt(bar² + margin²). So a margin
+    holds the share of strangers in a group, however large the group or the heap.
+    """
+    rank = n_faces + _SPARE_OUTSIDERS
+    return max(np.partition(outsiders, -rank)[-rank], 0) if rank <= len(outsiders) else 0
+
+
+def _identity(rows: np.ndarray) -> np.ndarray:
+    return unit_columns(rows[:, :N_IDENTITY].T).T
+
+
+def _members(labels: np.ndarray, fewest: int) -> list[np.ndarray]:
+    """The indices of each label that has so many."""
+    order = labels.argsort(kind="stable")
+    parts = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
+    return [each for each in parts if len(each) >= fewest]
 
 
 class Named(Protocol):
@@ -25,36 +185,6 @@ class Named(Protocol):
 
     @property
     def name(self) -> str | None: ...
-
-
-def cluster(
-    rows: np.ndarray,
-    photos: ArrayLike,
-    min_size: int = 3,
-    *,
-    cosine: float = LINKING_COSINE,
-    cohesion: float = USUAL_COHESION,
-) -> list[np.ndarray]:
-    """Return the indices of each group's faces, the largest group first.
-
-    Parameters
-    ----------
-    rows : array of shape (n_faces, n_components)
-        Unit vectors, from `identity_rows`.
-    photos : int array of shape (n_faces,)
-        Which photo each face is in. Two faces of one photo are never in one group.
-    min_size : int
-        Smaller groups are left out.
-    cosine : float
-        Two groups are joined while the mean cosine between their faces is at least this.
-    cohesion : float
-        About the mean cosine within a group. Where it is higher, as with one camera in one room,
-        different people look more alike too, so that group's cosines with others are discounted.
-    """
-    labels = _average_linkage(rows, np.unique(photos, return_inverse=True)[1], cosine, cohesion)
-    order = labels.argsort(kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
-    return sorted((each for each in groups if len(each) >= min_size), key=len, reverse=True)
 
 
 def name_groups(
@@ -76,39 +206,3 @@ def name_groups(
             result.append((None, faces))
     result += [(name, np.sort(faces)) for name, faces in named.items()]
     return sorted(result, key=lambda each: (-len(each[1]), each[1][0]))
-
-
-def _average_linkage(
-    rows: np.ndarray, photos: np.ndarray, cosine: float, cohesion: float
-) -> np.ndarray:
-    """Label each face with the first face of its cluster."""
-    n_faces = len(rows)
-    means, sizes = np.array(rows, np.float32, order="C"), np.ones((n_faces, 1), np.float32)
-    labels, nearest, scores = np.arange(n_faces), np.arange(n_faces), np.zeros(n_faces)
-    growing = stale = np.arange(n_faces)
-    while len(growing):
-        seen_in = csr_array((np.ones(n_faces, bool), (labels, photos)), shape=(n_faces, n_faces))
-        within = np.square(means).sum(axis=1, keepdims=True) - 1 / sizes  # less the self-pairs
-        discounted = means / np.sqrt(np.maximum(within / cohesion, 1))
-        others, showing = discounted[growing].T, seen_in[growing].T.tocsr()
-        for start in range(0, len(stale), _BLOCK):
-            block = stale[start : start + _BLOCK]
-            cosines = discounted[block] @ others
-            cosines[(seen_in[block] @ showing).nonzero()] = -np.inf  # as is each with itself
-            nearest[block], scores[block] = growing[cosines.argmax(axis=1)], cosines.max(axis=1)
-        # A mean is no nearer than the nearest of its parts, so a lone cluster is finished.
-        growing = growing[scores[growing] >= cosine]
-        if not len(growing):
-            break
-        best = growing[scores[growing].argmax()]
-        nearest[nearest[best]] = best  # as it is, but for ties and rounding
-        mutual = growing[nearest[nearest[growing]] == growing]
-        kept = np.unique(np.minimum(mutual, nearest[mutual]))
-        gone = nearest[kept]
-        sums = sizes[kept] * means[kept] + sizes[gone] * means[gone]
-        sizes[kept] += sizes[gone]
-        means[kept] = sums / sizes[kept]
-        labels = np.where(np.isin(labels, gone), nearest[labels], labels)
-        growing = np.setdiff1d(growing, gone)
-        stale = growing[~np.isin(nearest[growing], np.setdiff1d(growing, kept))]
-    return labels

@@ -1,34 +1,32 @@
 """Find who is in a heap of photos, with no names given."""
 
 import os
-from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
-from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from eigenfaces.archive.clustering import cluster, name_groups
+from eigenfaces.archive.clustering import cluster
 from eigenfaces.archive.groups import Group, GroupFace
+from eigenfaces.archive.judging import judge, judge_photos
+from eigenfaces.archive.naming import name_groups
 from eigenfaces.faces.matrix import Skipped
-from eigenfaces.features.face_space import N_IDENTITY
-from eigenfaces.io.boxes import overlap
+from eigenfaces.faces.photos import Scanned
+from eigenfaces.faces.scan import scan
+from eigenfaces.features.face_classifier import are_faces
 from eigenfaces.io.collections import Photo, find_images
 from eigenfaces.model.api import empty_model
-from eigenfaces.model.batch import (
-    HEAP_BATCH,
-    Recognised,
-    check_model,
-    recognize_all,
-    uses_shipped_space,
-)
+from eigenfaces.model.batch import Recognised, check_model, uses_shipped_space
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread
-from eigenfaces.subspace.projection import unit_columns
+
+_BATCH = 256  # photos whose faces are tested together
 
 
 @dataclass(frozen=True)
@@ -58,17 +56,27 @@ class Grouping:
     def to_dict(self) -> dict[str, Any]:
         """The result as the command line prints it in JSON."""
         groups = [
-            {"name": x.name, "faces": [{"path": str(y.path), "box": list(y.box)} for y in x.faces]}
-            for x in self.groups
+            {
+                "name": each.name,
+                "faces": [{"path": str(face.path), "box": list(face.box)} for face in each.faces],
+                "probably": each.probably,
+            }
+            for each in self.groups
         ]
         return {"groups": groups, "ungrouped": self.ungrouped}
+
+    def named(self, judged: Iterable[Recognised], min_size: int = 3) -> "Grouping":
+        """Nameless groups with a model's names and rejections, from what `judge` says of them."""
+        groups = name_groups(self.groups, judged, min_size)
+        left_out = _size(self.groups) - _size(groups)
+        return replace(self, groups=groups, ungrouped=self.ungrouped + left_out)
 
     def save(
         self, folder: str | os.PathLike[str], *, replace: bool = False, progress: Progress = silent
     ) -> list[Path]:
         """Write a folder of face pictures for each group, ready for `train`, and return them.
 
-        `folder` must be new or empty. `replace` first deletes the face pictures of its subfolders.
+        `folder` must be new or empty. With `replace`, they take the place of its face pictures.
         """
         from eigenfaces.archive.folders import check_folder, write_folders
 
@@ -83,6 +91,7 @@ def group(
     min_size: int = 3,
     detector: str = "auto",
     index: str | os.PathLike[str] | None = None,
+    thorough: bool = False,
     progress: Progress = silent,
 ) -> Grouping:
     """Sort the faces in many photos by person. It would rather split one person than join two.
@@ -92,67 +101,71 @@ def group(
     photos : a file or folder, or a list of them
         One that cannot be read is skipped, with a notice.
     model : Recognizer, optional
-        Names the groups that it recognises, and so joins those of one name.
+        Names the groups that it recognises, and leaves out whoever was dismissed.
     min_size : int
-        The fewest faces that make a group.
-    detector, index
+        The fewest faces that make a group. Copies and the frames of a burst count once.
+    detector, index, thorough
         As for `find`.
     """
     whole_number(min_size, "min_size", 1)
+    paths = {os.path.realpath(path): path for path in find_images(photos)}.values()
+    heap, aligner = list(map(Photo, paths)), empty_model().aligner(detector)
+    scanning: dict[str, Any] = {"index": index, "thorough": thorough, "progress": progress}
     if model is not None:
         check_model(model)
-    paths = list({os.path.realpath(path): path for path in find_images(photos)}.values())
-    heap = list(map(Photo, paths))
-    look = partial(
-        recognize_all, detector=detector, batch=HEAP_BATCH, index=index, progress=progress
-    )
-    # Faces are always grouped as an empty model sees them. One that sees otherwise looks again.
-    finder = empty_model()
-    if (
-        model
-        and uses_shipped_space(model)
-        and model.aligner(detector).stamp() == finder.aligner(detector).stamp()
-    ):
-        finder = model
+    with closing(scan(heap, aligner, weigh=True, **scanning)) as scanned:
+        if model is None or (
+            uses_shipped_space(model) and model.aligner(detector).stamp() == aligner.stamp()
+        ):
+            return group_scanned(scanned, model, min_size)
+        # Faces are always grouped as an empty model sees them. One that sees otherwise looks again.
+        found = group_scanned(scanned, None, min_size)
+    grouped = sorted({face.path for each in found.groups for face in each.faces})
+    again = list(map(Photo, grouped))
+    judgement = judge_photos(model, again, detector=detector, task="Naming", **scanning)
+    return found.named(judgement.photos, min_size)
+
+
+def group_scanned(
+    scanned: Iterable[Scanned], model: Recognizer | None = None, min_size: int = 3
+) -> Grouping:
+    """As `group`, for faces that `scan` has found and weighed. No photo is read.
+
+    `scanned` is read once, and none of its pictures is kept.
+    """
+    faces: list[GroupFace] = []
+    read: list[Path] = []
+    skipped: list[Skipped] = []
+
+    def noted(remaining: Iterator[Scanned]) -> Iterator[Scanned]:
+        while part := list(islice(remaining, _BATCH)):
+            faces.extend(_faces_in(part))
+            read.extend(each.photo.path for each in part if not each.error)
+            skipped.extend(each.as_skipped() for each in part if each.error)
+            yield from part
+
     with one_blas_thread():
-        faces, rows, skipped = _faces_in(look(finder, heap))
-        numbers = {path: number for number, path in enumerate(paths)}
-        photo_of = [numbers[face.path] for face in faces]
-        clusters = cluster(rows, photo_of, min_size)
-        if model and model is not finder:
-            grouped = sorted({photo_of[at] for each in clusters for at in each})
-            faces = _named(faces, look(model, [heap[at] for at in grouped], task="Naming"))
-    named = name_groups(clusters, faces, photo_of)
-    groups = tuple(Group(name, tuple(faces[at] for at in each)) for name, each in named)
-    unread = {each.path for each in skipped}
-    read = tuple(path for path in paths if path not in unread)
-    return Grouping(groups, len(faces) - sum(map(len, clusters)), read, tuple(skipped))
+        photos = noted(iter(scanned))
+        judged = judge(model, photos).photos if model is not None else []
+        for _ in photos:  # without a model, nothing has read them yet
+            pass
+    numbers = {path: number for number, path in enumerate(read)}
+    weights: list[Any] = [face.weights for face in faces]
+    clusters = cluster(weights, [numbers[face.path] for face in faces], min_size)
+    groups = tuple(Group(None, tuple(faces[at] for at in each)) for each in clusters)
+    found = Grouping(groups, len(faces) - _size(groups), tuple(read), tuple(skipped))
+    return found.named(judged, min_size) if judged else found
 
 
-def _faces_in(results: Iterable[Recognised]) -> tuple[list[GroupFace], np.ndarray, list[Skipped]]:
-    """The faces, their identity rows, and the unreadable photos. No pixels are kept."""
-    faces, rows, skipped = [], [], []
-    for found, matches in results:
-        if found.error:
-            skipped.append(found.as_skipped())
-        for face, match in zip(found.faces, matches, strict=True):
-            assert face.weights is not None
-            if match.status != "not_a_face":
-                beside = tuple(other.box for other in matches if other is not match)
-                faces.append(GroupFace(found.photo.path, match.box, match.name, beside))
-                rows.append(face.weights[:N_IDENTITY].copy())
-    return faces, unit_columns(np.reshape(rows, (-1, N_IDENTITY)).T).T, skipped
+def _faces_in(photos: list[Scanned]) -> Iterator[GroupFace]:
+    """Those that are faces indeed."""
+    found = [(photo, face) for photo in photos for face in photo.faces]
+    real = are_faces(np.array([face.image for _, face in found]))
+    for (photo, face), is_face in zip(found, real, strict=True):
+        if is_face:
+            beside = tuple(other.box for other in photo.faces if other is not face)
+            yield GroupFace(photo.photo.path, face.box, None, beside, face.key, face.weights)
 
 
-def _named(faces: list[GroupFace], results: Iterable[Recognised]) -> list[GroupFace]:
-    """Give each face the name that was found in its place."""
-    names = defaultdict(list)
-    for found, matches in results:
-        names[found.photo.path] = [(match.box, match.name) for match in matches]
-
-    def name_of(face: GroupFace) -> str | None:
-        shares = [(overlap(face.box, box), name) for box, name in names[face.path]]
-        share, name = max(shares, key=lambda each: each[0], default=(0, None))
-        return name if share >= 0.5 else None
-
-    return [replace(face, name=name_of(face)) for face in faces]
+def _size(groups: Iterable[Group]) -> int:
+    return sum(len(each.faces) for each in groups)

@@ -36,7 +36,9 @@ def headshot(photo: Image.Image, box: Box, hiding: Iterable[Box] = ()) -> Image.
     return whole.resize(SIZE, Image.Resampling.BICUBIC)
 
 
-def save_headshot(picture: Image.Image, path: Path, *, replace: bool = False) -> None:
+def save_headshot(
+    picture: Image.Image, path: Path, *, replace: bool = False, mark: str = PHOTO_MARK
+) -> None:
     """Write a JPEG that only its owner may read, and that folder scans take for a photo."""
     with _HEADSHOT.writing(path, replace=replace) as file:
-        picture.save(file, "JPEG", quality=92, comment=PHOTO_MARK)
+        picture.save(file, "JPEG", quality=92, comment=mark)
