@@ -4,6 +4,7 @@ python scripts/learn.py landmarks
 python scripts/learn.py population FOLDER
 python scripts/learn.py face_space FOLDER
 python scripts/learn.py priors
+python scripts/learn.py grouping
 """
 
 import argparse
@@ -16,7 +17,7 @@ from eigenfaces import Notice
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Learn again what the package ships.")
     steps = parser.add_subparsers(dest="step", required=True)
-    for name in ("landmarks", "priors"):
+    for name in ("landmarks", "priors", "grouping"):
         steps.add_parser(name)
     for name in ("population", "face_space"):
         steps.add_parser(name).add_argument("folder", type=Path, help="of fairface/ and congress/")

@@ -42,7 +42,7 @@ class Rule:
     copy: float = 0.87
     alike: float = 0.4
     link: float = 0.22
-    cohesion: float = 0.28
+    cohesion: float = 0.3
     face_margin: float = 0.29
     group_margin: float = 0.35
 
@@ -50,7 +50,7 @@ class Rule:
 RULE = Rule()
 
 
-def cluster(
+def find_groups(
     weights: ArrayLike, photos: ArrayLike, min_size: int = 3, rule: Rule = RULE
 ) -> list[np.ndarray]:
     """Return the indices of each group's faces, the largest group and its most typical face first.
@@ -178,6 +178,12 @@ def _members(labels: np.ndarray, fewest: int) -> list[np.ndarray]:
     order = labels.argsort(kind="stable")
     parts = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
     return [each for each in parts if len(each) >= fewest]
+
+
+def cluster(rows: np.ndarray, photos: np.ndarray) -> list[np.ndarray]:
+    """The rough clusters of identity rows."""
+    labels = average_linkage(rows, 0.42, photos=photos, cohesion=0.55)
+    return sorted(_members(labels, 3), key=len, reverse=True)
 
 
 class Named(Protocol):

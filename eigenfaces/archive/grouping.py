@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from eigenfaces.archive.clustering import cluster
+from eigenfaces.archive.clustering import find_groups
 from eigenfaces.archive.groups import Group, GroupFace
 from eigenfaces.archive.judging import judge, judge_photos
 from eigenfaces.archive.naming import name_groups
@@ -114,12 +114,13 @@ def group(
     if model is not None:
         check_model(model)
     with closing(scan(heap, aligner, weigh=True, **scanning)) as scanned:
+        real = _with_real_faces(scanned)
         if model is None or (
             uses_shipped_space(model) and model.aligner(detector).stamp() == aligner.stamp()
         ):
-            return group_scanned(scanned, model, min_size)
+            return group_scanned(real, model, min_size)
         # Faces are always grouped as an empty model sees them. One that sees otherwise looks again.
-        found = group_scanned(scanned, None, min_size)
+        found = group_scanned(real, None, min_size)
     grouped = sorted({face.path for each in found.groups for face in each.faces})
     again = list(map(Photo, grouped))
     judgement = judge_photos(model, again, detector=detector, task="Naming", **scanning)
@@ -137,34 +138,36 @@ def group_scanned(
     read: list[Path] = []
     skipped: list[Skipped] = []
 
-    def noted(remaining: Iterator[Scanned]) -> Iterator[Scanned]:
-        while part := list(islice(remaining, _BATCH)):
-            faces.extend(_faces_in(part))
-            read.extend(each.photo.path for each in part if not each.error)
-            skipped.extend(each.as_skipped() for each in part if each.error)
-            yield from part
+    def noted(found: Scanned) -> Scanned:
+        if found.error:
+            skipped.append(found.as_skipped())
+        else:
+            read.append(found.photo.path)
+        for face in found.faces:
+            beside = tuple(other.box for other in found.faces if other is not face)
+            faces.append(
+                GroupFace(found.photo.path, face.box, None, beside, face.key, face.weights)
+            )
+        return found
 
     with one_blas_thread():
-        photos = noted(iter(scanned))
+        photos = map(noted, scanned)
         judged = judge(model, photos).photos if model is not None else []
         for _ in photos:  # without a model, nothing has read them yet
             pass
     numbers = {path: number for number, path in enumerate(read)}
     weights: list[Any] = [face.weights for face in faces]
-    clusters = cluster(weights, [numbers[face.path] for face in faces], min_size)
+    clusters = find_groups(weights, [numbers[face.path] for face in faces], min_size)
     groups = tuple(Group(None, tuple(faces[at] for at in each)) for each in clusters)
     found = Grouping(groups, len(faces) - _size(groups), tuple(read), tuple(skipped))
     return found.named(judged, min_size) if judged else found
 
 
-def _faces_in(photos: list[Scanned]) -> Iterator[GroupFace]:
-    """Those that are faces indeed."""
-    found = [(photo, face) for photo in photos for face in photo.faces]
-    real = are_faces(np.array([face.image for _, face in found]))
-    for (photo, face), is_face in zip(found, real, strict=True):
-        if is_face:
-            beside = tuple(other.box for other in photo.faces if other is not face)
-            yield GroupFace(photo.photo.path, face.box, None, beside, face.key, face.weights)
+def _with_real_faces(scanned: Iterator[Scanned]) -> Iterator[Scanned]:
+    """Without what a detector only took for a face, since such things look alike too."""
+    while part := list(islice(scanned, _BATCH)):
+        real = iter(are_faces(np.array([face.image for each in part for face in each.faces])))
+        yield from [replace(each, faces=[x for x in each.faces if next(real)]) for each in part]
 
 
 def _size(groups: Iterable[Group]) -> int:

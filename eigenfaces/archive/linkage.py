@@ -52,8 +52,7 @@ def average_linkage(
         if photos is not None:
             seen_in = csr_array((np.ones(n_faces, bool), (labels, photos)))
             showing = seen_in[growing].T.tocsr()
-        within = np.einsum("ij,ij->i", means, means) - 1 / sizes[:, 0]  # less the self-pairs
-        tightness = np.maximum(within / cohesion, 1)
+        tightness = np.maximum(_cohesions(means, sizes[:, 0]) / cohesion, 1)
         in_threads(partial(search, others=means[growing].T), blocks(stale))
         # A mean is no nearer than the nearest of its parts, so a lone cluster is finished.
         growing = growing[scores[growing] >= cosine]
@@ -71,6 +70,12 @@ def average_linkage(
         growing = np.setdiff1d(growing, gone)
         stale = growing[~np.isin(nearest[growing], np.setdiff1d(growing, kept))]
     return labels
+
+
+def _cohesions(means: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The mean cosine within each cluster. In two or three faces it is partly luck, and is cut."""
+    with_the_others = sizes * np.einsum("ij,ij->i", means, means) - 1
+    return with_the_others / np.where(sizes > 3, sizes - 1, sizes)
 
 
 def blocks(indices: np.ndarray) -> list[np.ndarray]:

@@ -86,7 +86,7 @@ def _may_be(name: str | None, match: Match | None) -> bool:
     """Whether a face may stay in a group with this name, or with none."""
     if match is None:
         return True
-    if match.decision == "dismissed" or name in match.is_not:
+    if match.decision == "dismissed" or match.status == "not_a_face" or name in match.is_not:
         return False
     return match.name in (None, name) or not (name or _is_enrolled(match))
 

@@ -1,57 +1,110 @@
-"""Clustering, against SciPy's, and naming the clusters."""
+"""Which groups are kept, among made-up faces whose cosines are known."""
 
-from types import SimpleNamespace
+import tracemalloc
 
 import numpy as np
 import pytest
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import pdist
 
-from eigenfaces.archive.clustering import cluster, name_groups
+from eigenfaces.archive.clustering import find_groups, halves
 
 
-@pytest.mark.parametrize("n_photos", [None, 150])
-@pytest.mark.parametrize("seed", range(5))
-def test_the_groups_are_scipys_with_the_faces_of_a_photo_far_apart(seed, n_photos):
-    random = np.random.default_rng(seed)
-    rows = random.normal(size=(25, 12))[random.integers(25, size=600)]
-    rows += 0.8 * random.normal(size=rows.shape)
-    rows /= np.linalg.norm(rows, axis=1, keepdims=True)
-    photos = random.integers(n_photos, size=600) if n_photos else np.arange(600)
-    distances = pdist(rows, "cosine") + 1e9 * (pdist(photos[:, np.newaxis]) == 0)
-    labels = fcluster(linkage(distances, "average"), 1 - 0.4, "distance")
-    groups = cluster(rows, photos, 1, cosine=0.4, cohesion=1)
-    assert {tuple(each) for each in groups} == {tuple(np.flatnonzero(labels == x)) for x in labels}
-    assert list(map(len, groups)) == sorted(map(len, groups), reverse=True)
+def unit(rows):
+    return rows / np.linalg.norm(rows, axis=-1, keepdims=True)
 
 
-@pytest.mark.parametrize(("within", "sizes"), [(0.55, [20]), (0.9, [10, 10])])
-def test_one_likeness_joins_loose_groups_but_not_tight_ones(within, sizes):
-    cosines = np.kron([[within, 0.5], [0.5, within]], np.ones((10, 10)))
-    np.fill_diagonal(cosines, 1)
-    assert list(map(len, cluster(np.linalg.cholesky(cosines), range(20)))) == sizes
+def faces(sizes, within=(0.6, 0.2), between=(0, 0), seed=0, n_texture=300):
+    """Weights and people, with these mean cosines in the identity part and in the texture."""
+    random, people, parts = np.random.default_rng(seed), np.repeat(range(len(sizes)), sizes), []
+    for length, own, shared in zip((80, n_texture), within, between, strict=True):
+        room, person, noise = (
+            unit(random.normal(size=(n, length))) for n in (1, len(sizes), len(people))
+        )
+        mixed = shared**0.5 * room + (own - shared) ** 0.5 * person[people]
+        parts.append(unit(mixed + (1 - own) ** 0.5 * noise))
+    return unit(np.hstack([0.85 * parts[0], parts[1]])), people
 
 
-def test_copies_are_one_group_and_small_groups_are_left_out():
-    rows = np.eye(3)[[0, 1, 1, 2, 1, 0, 1]]
-    assert [list(each) for each in cluster(rows, range(7))] == [[1, 2, 4, 6]]
+def found(weights, people, photos=None, **options):
+    """Who is in each group, and how many faces."""
+    photos = range(len(people)) if photos is None else photos
+    groups = find_groups(weights, photos, **options)
+    return sorted((sorted(set(people[each].tolist())), len(each)) for each in groups)
+
+
+@pytest.mark.parametrize("sizes", [[15], [15, 12, 8], [15, 12, 8, *[1] * 600]])
+def test_each_person_is_one_group_alone_or_among_strangers(sizes):
+    assert found(*faces(sizes)) == [([at], size) for at, size in enumerate(sizes) if size > 1]
+
+
+def test_a_crowd_who_all_look_alike_makes_no_groups():
+    weights, people = faces([1] * 300, between=(0.3, 0.05))
+    assert found(weights, people) == []
+
+
+@pytest.mark.parametrize("n_photos", [4, 20])
+def test_lookalikes_in_one_room_stay_apart(n_photos):
+    room = faces([n_photos] * 10, within=(0.76, 0.5), between=(0.47, 0.2))
+    assert found(*room) == [([at], n_photos) for at in range(10)]
+
+
+def test_a_relative_with_few_photos_is_not_lost_beside_one_with_many():
+    assert found(*faces([400, 12], between=(0.3, 0.07))) == [([0], 400), ([1], 12)]
+
+
+@pytest.mark.parametrize("blur", [0, 0.015])
+def test_copies_and_bursts_count_once_and_stay_with_their_original(blur):
+    weights, people = faces([6, 2, 1, 1])
+    thrice = np.tile(weights, (3, 1))
+    thrice = unit(thrice + blur * np.random.default_rng(1).normal(size=thrice.shape))
+    assert found(thrice, np.tile(people, 3)) == [([0], 18)]
+
+
+def test_two_faces_of_a_photo_are_never_in_one_group():
+    weights, _ = faces([10])
+    photos = np.array([0, 0, *range(1, 9)])
+    (group,) = find_groups(weights, photos)
+    assert sorted(photos[group]) == list(range(9))
+
+
+@pytest.mark.parametrize(("min_size", "sizes"), [(1, [5, 3, 2, 1]), (2, [5, 3, 2]), (4, [5])])
+def test_smaller_groups_are_left_out_and_the_largest_is_first(min_size, sizes):
+    weights, _ = faces([1, 2, 5, 3], within=(0.8, 0.5))
+    assert list(map(len, find_groups(weights, range(11), min_size))) == sizes
+
+
+def test_the_most_typical_face_is_first():
+    weights, _ = faces([12])
+    (group,) = find_groups(weights, range(12))
+    to_the_others = np.sum(weights * unit(weights.sum(axis=0) - weights), axis=1)
+    assert list(group) == list(np.argsort(-to_the_others))
 
 
 @pytest.mark.parametrize("n_faces", [0, 1])
 def test_too_few_faces_give_no_group(n_faces):
-    assert cluster(np.ones((n_faces, 1)), list(range(n_faces))) == []
+    assert find_groups(faces([1])[0][:n_faces], range(n_faces)) == []
 
 
-def named(groups, names, photos):
-    matches = [SimpleNamespace(name=None if name == "." else name) for name in names]
-    return [(x, list(y)) for x, y in name_groups(list(map(np.array, groups)), matches, photos)]
+def test_memory_grows_with_the_faces_and_not_with_their_pairs(monkeypatch):
+    monkeypatch.setattr("os.cpu_count", lambda: 1)
+    peaks = []
+    for n_faces in 500, 2000:
+        weights, _ = faces([1] * n_faces, n_texture=20)
+        tracemalloc.start()
+        find_groups(weights, range(n_faces))
+        peaks.append(tracemalloc.get_traced_memory()[1])
+        tracemalloc.stop()
+    assert peaks[1] < 5 * peaks[0]
 
 
-def test_a_group_needs_a_majority_and_groups_of_one_name_are_joined():
-    found = named([[0, 1, 2, 3], [4, 5, 6], [7, 8]], "BB..AA.AA", range(9))
-    assert found == [("A", [4, 5, 6, 7, 8]), (None, [0, 1, 2, 3])]
+@pytest.mark.parametrize("sizes", [[10, 10], [20, 6]])
+def test_a_group_of_two_people_is_halved_between_them(sizes):
+    weights, people = faces(sizes, within=(0.76, 0.5), between=(0.6, 0.3))
+    assert sorted(people[each].tolist() for each in halves(weights)) == [
+        [0] * sizes[0],
+        [1] * sizes[1],
+    ]
 
 
-def test_two_faces_of_a_photo_never_get_one_name():
-    found = named([[0, 1, 2], [3, 4, 5]], "AA.AAA", [0, 1, 2, 2, 3, 4])
-    assert found == [(None, [0, 1, 2]), ("A", [3, 4, 5])]
+@pytest.mark.parametrize(("n_faces", "sizes"), [(1, [1]), (2, [1, 1]), (4, [2, 2])])
+def test_even_copies_can_be_halved(n_faces, sizes):
+    assert list(map(len, halves(np.tile(faces([1])[0], (n_faces, 1))))) == sizes
