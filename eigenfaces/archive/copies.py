@@ -12,6 +12,7 @@ from pathlib import Path
 
 from eigenfaces.errors import InputError
 from eigenfaces.io.atomic import FileKind
+from eigenfaces.io.collections import Photo
 from eigenfaces.io.collections.folders import COPIES_LIST, copies_in
 from eigenfaces.io.names import printable
 from eigenfaces.runtime.progress import Progress, silent
@@ -25,6 +26,12 @@ def check_output(folder: Path) -> None:
     _LIST.check(folder / COPIES_LIST)
 
 
+def without_copies(photos: Sequence[Photo], folder: Path) -> list[Photo]:
+    """Less the copies in this folder. A walk passes over them too, but not if it begins there."""
+    names, real = copies_in(folder), folder.resolve()
+    return [x for x in photos if x.path.name not in names or x.path.parent.resolve() != real]
+
+
 def copy_photos(photos: Sequence[Path], folder: Path, progress: Progress = silent) -> list[Path]:
     """Copy those that the folder does not hold yet, under any name, and return the new files."""
     by_size, new = defaultdict(list), {}
@@ -32,16 +39,16 @@ def copy_photos(photos: Sequence[Path], folder: Path, progress: Progress = silen
         there = list(folder.iterdir()) if folder.exists() else []
         for path in filter(Path.is_file, there):
             by_size[path.stat().st_size].append(path)
-    taken = {folded(path.name) for path in there}
+    taken = {_folded(path.name) for path in there}
     for photo in photos:
         try:
             alike = by_size[photo.stat().st_size]
             if not any(filecmp.cmp(photo, other, shallow=False) for other in alike):
                 alike.append(photo)
-                new[folder / free_name(photo.name, taken)] = photo
+                new[folder / _free_name(photo.name, taken)] = photo
         except OSError as error:
             raise InputError(
-                f"{printable(photo)} cannot be copied ({error.strerror}); search again, by file"
+                f"{printable(photo)} cannot be copied ({error.strerror}); check that it is there"
             ) from error
     if new:  # listed first, so that a run that is cut short leaves no copy to be searched
         names = copies_in(folder).intersection(x.name for x in there) | {x.name for x in new}
@@ -55,15 +62,15 @@ def copy_photos(photos: Sequence[Path], folder: Path, progress: Progress = silen
     return list(new)
 
 
-def free_name(name: str, taken: set[str]) -> str:
-    """IMG.jpg, or else IMG-2.jpg and so on. It is added to `taken`, whose names are `folded`."""
+def _free_name(name: str, taken: set[str]) -> str:
+    """IMG.jpg, or else IMG-2.jpg and so on. It is added to `taken`, whose names are `_folded`."""
     (stem, suffix), numbers = os.path.splitext(name), count(2)
-    while folded(name) in taken:
+    while _folded(name) in taken:
         name = f"{stem}-{next(numbers)}{suffix}"
-    taken.add(folded(name))
+    taken.add(_folded(name))
     return name
 
 
-def folded(name: str) -> str:
+def _folded(name: str) -> str:
     """The same for any two names that some file system takes for one."""
     return unicodedata.normalize("NFD", name).casefold()

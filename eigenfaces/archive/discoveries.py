@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from eigenfaces.matching.calibration import Impostors
-from eigenfaces.matching.gallery import Gallery
+from eigenfaces.matching.gallery import NearestMean
 from eigenfaces.subspace.projection import unit_columns
 from eigenfaces.training.sampling import NEAR_COPY
 
@@ -49,7 +49,7 @@ def originals(thumbnails: Sequence[np.ndarray], order: np.ndarray) -> np.ndarray
 
 
 def adapted_rates(
-    gallery: Gallery,
+    gallery: NearestMean,
     impostors: Impostors,
     weights: Sequence[np.ndarray],
     people: np.ndarray,
@@ -77,11 +77,10 @@ def adapted_rates(
     unnamed = np.flatnonzero(rates > rate_needed(rates, n_strangers, FDR))
     unlikeliest = unnamed[np.argsort(-rates[unnamed])[: 2 * n_strangers]]
     strangers = _stacked(weights, unlikeliest[:: len(unlikeliest) // _MOST_STRANGERS + 1])
-    scatter = strangers.T @ strangers + RIDGE * np.eye(len(gallery.weights))
+    scatter = strangers.T @ strangers + RIDGE * np.eye(len(gallery.means))
 
     present = np.unique(people[people >= 0])
-    counted = ~np.isin(np.arange(len(gallery.people)), gallery.omitted)
-    sums = np.array([gallery.weights[:, counted & (gallery.people == x)].sum(1) for x in present])
+    sums = (gallery.means[:, present] * np.bincount(gallery.people)[present]).T
     rates, doubtful = rates.copy(), people.copy()
     for _ in range(_ROUNDS):
         axes = unit_columns(np.linalg.solve(scatter, sums.T)).T.astype(np.float32)

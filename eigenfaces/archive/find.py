@@ -1,23 +1,28 @@
 """Rank every face in a heap of photos by its likeness to one person."""
 
-import heapq
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from eigenfaces.archive.copies import copy_photos
+from eigenfaces.archive.judging import Judgement, judge_each, what_to_expect
+from eigenfaces.errors import InputError
 from eigenfaces.faces.matrix import Skipped
 from eigenfaces.faces.photos import photos_of
+from eigenfaces.faces.scan import scan
+from eigenfaces.io.collections import Photo
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
 from eigenfaces.matching.results import Match
 from eigenfaces.model.api import empty_model
-from eigenfaces.model.batch import HEAP_BATCH, check_model, recognize_all
+from eigenfaces.model.batch import check_model, uses_shipped_space
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
-from eigenfaces.runtime.threads import one_blas_thread
+from eigenfaces.runtime.wording import count
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,10 @@ class Search:
         How many were searched.
     skipped : tuple of Skipped
         The photos that could not be read.
+    showing : tuple of Path
+        The photos of every "yes", however many were listed.
+    expected_wrong : float or None
+        How many of those are expected to be wrong. None if the model is uncalibrated.
     """
 
     wanted: str
@@ -62,22 +71,38 @@ class Search:
     photos: int
     faces: int
     skipped: tuple[Skipped, ...]
+    showing: tuple[Path, ...] = ()
+    expected_wrong: float | None = None
+
+    def summary(self) -> str:
+        """What was searched and found, and how far to trust it, in plain words."""
+        searched = f"searched {count(self.faces, 'face')} in {count(self.photos, 'photo')}"
+        found = f'{count(len(self.showing), "photo")} with a "yes"'
+        expected = what_to_expect(len(self.showing), self.expected_wrong, "answer")
+        return "; ".join(filter(None, [f"{searched}, and found {found}", expected]))
+
+    def save(self, folder: str | os.PathLike[str], *, progress: Progress = silent) -> list[Path]:
+        """Copy the files in `showing` that the folder does not hold yet, and return the copies."""
+        return copy_photos(self.showing, Path(folder), progress)
 
 
 def find(
     wanted: ImageSource,
-    photos: ImageSource | Sequence[ImageSource],
+    photos: ImageSource | Sequence[ImageSource | Photo],
     *,
     model: Recognizer | None = None,
     top: int = 20,
     face: int | None = None,
+    together_with: str | Sequence[str] = (),
+    fdr: float | None = None,
     far: float | None = None,
+    thorough: bool = False,
     detector: str = "auto",
     captions: Sequence[str] | None = None,
     index: str | os.PathLike[str] | None = None,
     progress: Progress = silent,
 ) -> Search:
-    """Look for one person in many photos. Only the best `top` faces are kept in memory.
+    """Look for one person in many photos. It lists the `top` nearest faces.
 
     Parameters
     ----------
@@ -87,7 +112,13 @@ def find(
         One that cannot be read is skipped, with a notice.
     face : int, optional
         Which face of the wanted photo, from 1, as `recognize` lists them. By default the main one.
-    far, detector
+    together_with : names in `model`
+        List only the faces that may be the wanted person, in photos that show all these too.
+    fdr : float, optional
+        The share of the "yes" answers that may be wrong. By default 1%.
+    far : float, optional
+        Judge each face alone instead, as `Recognizer.recognize` does.
+    thorough, detector
         As for `Recognizer.recognize`.
     captions : sequence of str, optional
         What to call photos that are not files.
@@ -97,32 +128,47 @@ def find(
     whole_number(top, "top", 1)
     if model is not None:
         check_model(model)
+    known = model
     model, name = _knowing(wanted, model, face, detector)
-    heap = photos_of(name, photos, captions)
-    skipped: list[Skipped] = []
-    n_faces = 0
+    others = [together_with] if isinstance(together_with, str) else together_with
+    if others and model is not known:
+        raise InputError(
+            "only enrolled people can be looked for together; enrol each, and give their names",
+            command="eigenfaces enroll",
+        )
+    people = list(dict.fromkeys([name, *(model.names[model.person(x)] for x in others)]))
+    scanned = scan(
+        photos_of(name, photos, captions),
+        model.aligner(detector),
+        index,
+        weigh=uses_shipped_space(model),
+        thorough=thorough,
+        progress=progress,
+        task="Searching",
+    )
+    with closing(scanned):
+        judgements = judge_each(model, scanned, people, fdr=fdr, far=far, pictures=top)
+    return _search(name, judgements, top)
 
-    def every_face() -> Iterator[Found]:
-        nonlocal n_faces
-        for found, matches in recognize_all(
-            model,
-            heap,
-            person=name,
-            far=far,
-            detector=detector,
-            batch=HEAP_BATCH,
-            index=index,
-            progress=progress,
-            task="Searching",
-        ):
-            if found.error:
-                skipped.append(found.as_skipped())
-            n_faces += len(matches)
-            yield from (Found(found.photo.path, match) for match in matches)
 
-    with one_blas_thread():
-        best = heapq.nsmallest(top, every_face(), key=lambda found: found.match.distance)
-    return Search(name, tuple(best), len(heap) - len(skipped), n_faces, tuple(skipped))
+def _search(name: str, judgements: list[Judgement], top: int) -> Search:
+    """From a judgement for the wanted person, and one for each who must be there too."""
+    judged, *company = judgements
+    faces = [
+        Found(found.photo.path, match)
+        for at, (found, matches) in enumerate(judged.photos)
+        if all(any(x.name for x in other.photos[at][1]) for other in company)
+        for match in matches
+        if match.name or match.probably or not company
+    ]
+    faces.sort(key=lambda found: found.match.distance)
+    showing = tuple(dict.fromkeys(found.path for found in faces if found.match.name))
+    expected_wrong = None
+    if judged.expected_wrong is not None:
+        expected_wrong = len(showing) * min(sum(each.share_wrong for each in judgements), 1)
+    skipped = tuple(found.as_skipped() for found, _ in judged.photos if found.error)
+    n_photos, n_faces = len(judged.photos) - len(skipped), sum(len(x) for _, x in judged.photos)
+    return Search(name, tuple(faces[:top]), n_photos, n_faces, skipped, showing, expected_wrong)
 
 
 def _knowing(

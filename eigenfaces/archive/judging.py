@@ -55,6 +55,12 @@ class Judgement:
     photos: list[Recognised]
     expected_wrong: float | None
 
+    @property
+    def share_wrong(self) -> float:
+        """The share of the names that is expected to be wrong, or 0 if there is no telling."""
+        n_names = sum(bool(match.name) for _, matches in self.photos for match in matches)
+        return (self.expected_wrong or 0) / max(n_names, 1)
+
 
 def judge_photos(
     model: Recognizer,
@@ -208,7 +214,7 @@ def _discover(
     else:
         # Few strangers are no reason to be laxer with each than the model is.
         laxest = 1 - (1 - max(model.settings.far, fdr)) ** share
-        if seen.weights and people.max() >= 0:
+        if isinstance(model.gallery, NearestMean) and seen.weights and people.max() >= 0:
             weights = [seen.weights[which[at]] for at in distinct]
             impostors = replace(impostors, shape=share * impostors.shape)
             rates = adapted_rates(model.gallery, impostors, weights, people, rates, laxest)

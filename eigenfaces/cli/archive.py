@@ -90,9 +90,21 @@ def group(
     metavar="K",
     help="List this many faces.",
 )
+@click.option(
+    "--with",
+    "together_with",
+    multiple=True,
+    metavar="NAME",
+    help="Only photos that show this person too. It can be repeated.",
+)
 @options.face
+@options.fdr
 @options.far
+@options.thorough
 @options.detector
+@click.option(
+    "--output", type=options.PATH, metavar="DIR", help='Copy the photos of every "yes" there.'
+)
 @click.option(
     "--sheet",
     type=options.PATH,
@@ -107,6 +119,7 @@ def find(
     photos: tuple[Path, ...],
     model_path: Path,
     recipe: str | None,
+    output: Path | None,
     sheet: Path | None,
     replace: bool,
     as_json: bool,
@@ -116,25 +129,36 @@ def find(
 
     NAME_OR_PHOTO is someone in the model, or a photo of anyone, which needs no model.
     """
+    from eigenfaces.archive.copies import check_output, without_copies
+
+    options.at_most_one(fdr=settings["fdr"], far=settings["far"])
     by_photo = has_image_suffix(wanted) or (os.path.isfile(wanted) and not model_path.exists())
     if by_photo:
         model = eigenfaces.empty_model(recipe) if recipe else None
     else:
         model = eigenfaces.load(model_path, recipe=recipe)
-    paths = options.images_in(photos)
+    heap = options.photos_in(photos)
+    if output:
+        check_output(output)
+        heap = without_copies(heap, output)
     if sheet:
         from eigenfaces.plots.files import CONTACT_SHEET
 
-        paths = [path for path in paths if path.resolve() != sheet.resolve()]  # an earlier one
+        heap = [each for each in heap if each.path.resolve() != sheet.resolve()]  # an earlier one
         CONTACT_SHEET.check(sheet, replace=replace, inputs=[wanted] if by_photo else [])
     with console.progress_bar() as progress:
-        search = eigenfaces.find(wanted, paths, model=model, progress=progress, **settings)
+        search = eigenfaces.find(wanted, heap, model=model, progress=progress, **settings)
+        copies = search.save(output, progress=progress) if output else []
     if as_json:
         for found in search.found:
             console.print_json(found.to_dict())
-    else:
+    elif search.found:
         _print_found(search)
-    console.notice(f"searched {count(search.faces, 'face')} in {count(search.photos, 'photo')}")
+    console.notice(search.summary())
+    if output:
+        there = len(search.showing) - len(copies)
+        already = f"; it holds the other {there:,} already" if there else ""
+        console.notice(f"copied {count(len(copies), 'photo')} to {output}{already}")
     if sheet:
         from eigenfaces.plots.sheet import save_sheet
 

@@ -15,6 +15,7 @@ from eigenfaces.errors import InputError, RecipeError
 from eigenfaces.recipes import NORMALISATIONS, RECIPES, entry_point
 
 if TYPE_CHECKING:
+    from eigenfaces.io.collections import Photo
     from eigenfaces.model.recognizer import Recognizer
 
 METRICS = ("cosine", "euclidean", "mahalanobis")
@@ -326,10 +327,15 @@ def model_if_any(path: Path) -> "Recognizer | None":
     return eigenfaces.load(path) if named or os.path.lexists(path) else None
 
 
-def images_in(photos: Sequence[Path]) -> list[Path]:
-    """The images that PHOTO_OR_FOLDER... names. There must be some."""
-    from eigenfaces.io.collections import find_images
+def photos_in(photos: Sequence[Path]) -> list["Photo"]:
+    """The photos that PHOTO_OR_FOLDER... names. There must be some."""
+    from eigenfaces.io.collections import find_photos
 
-    if not (paths := find_images(photos)):
+    if not (found := find_photos(photos)):
         raise InputError(f"there are no images in {photos[0]}; check the path")
-    return paths
+    return found
+
+
+def images_in(photos: Sequence[Path]) -> list[Path]:
+    """The paths of `photos_in`."""
+    return [photo.path for photo in photos_in(photos)]

@@ -1,6 +1,6 @@
 """Looking for one person in a heap of photos."""
 
-import gc
+import shutil
 
 import numpy as np
 import pytest
@@ -101,13 +101,78 @@ def test_the_sheet_shows_the_faces_in_order(small_model):
     ]
 
 
-def test_only_the_best_faces_are_held(small_model):
-    held = []
+@pytest.fixture
+def couple(tmp_path):
+    """Photos of Ada and Bob, alone and together, and a model that knows them from others."""
+    model = eigenfaces.empty_model()
+    for name, person in ("Ada", 1), ("Bob", 5):
+        scenes = [scene((person, photo, 1.5, 40, 40), size=(240, 240)) for photo in (1, 3, 7)]
+        model = model.enroll(name, scenes)
+    model.save(tmp_path / "models" / "eigenfaces.npz")
+    (folder := tmp_path / "couple").mkdir()
+    for name, pair in {"both": (1, 5), "ada": (1, 21), "bob": (22, 5)}.items():
+        placed = (pair[0], 4, 1.5, 30, 40), (pair[1], 4, 1.5, 230, 40)
+        scene(*placed, size=(400, 240)).save(folder / f"{name}.png")
+    return folder
 
-    def count_matches(task, done, total):
-        if done in (1, total):
-            held.append(sum(type(each) is eigenfaces.Match for each in gc.get_objects()))
 
-    photos = [orl_path(person, photo) for person in range(1, 41) for photo in range(5, 10)]
-    eigenfaces.find("s6", photos, model=small_model, top=3, progress=count_matches)
-    assert held[1] - held[0] < 25  # those of the threads' queue, and not all 200
+def test_with_keeps_only_the_photos_that_show_both(cli, couple, tmp_path):
+    cli("find", "Ada", couple, "--output", "ada")
+    done = cli("find", "Ada", couple, "--with", "Bob", "--output", "both", "--json")
+    assert [(line["path"], line["status"], line["box"][0] < 200) for line in done.lines] == [
+        (str(couple / "both.png"), "known", True)
+    ]
+    copies = [sorted(x.name for x in (tmp_path / name).glob("*.png")) for name in ("ada", "both")]
+    assert copies == [["ada.png", "both.png"], ["both.png"]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "said"),
+    [
+        (["s6", "--with", "S11"], 1, "did you mean s11?"),
+        ([orl_path(6, 1), "--with", "s2"], 1, "only enrolled people"),
+        (["s6", "--fdr", 0.1, "--far", 0.1], 2, "not both"),
+        (["s6", "--output", "models/eigenfaces.npz"], 1, "a file is in the way"),
+    ],
+)
+def test_a_search_that_cannot_be_done_is_refused(cli, model, heap, arguments, code, said):
+    done = cli("find", *arguments, heap)
+    assert (done.code, done.out, said in done.err) == (code, "", True)
+
+
+def files_in(folder):
+    return {x.name: x.read_bytes() for x in folder.iterdir() if not x.name.startswith(".")}
+
+
+def test_every_yes_is_copied_once_and_over_nothing(cli, model, tmp_path):
+    photos, output = [orl_path(6, x).read_bytes() for x in (1, 2, 3)], tmp_path / "out"
+    for year, (name, photo) in enumerate(zip(["a.pgm", "a.pgm", "A.pgm"], photos, strict=True)):
+        (tmp_path / "all" / str(year)).mkdir(parents=True)
+        (tmp_path / "all" / str(year) / name).write_bytes(photo)
+    shutil.copy(orl_path(21, 1), tmp_path / "all")
+    output.mkdir()
+    (output / "a.pgm").write_bytes(b"mine")
+    done = cli("find", "s6", "all", "--top", 1, "--output", output)
+    expected = files_in(output)
+    assert sorted(expected.values()) == sorted([b"mine", *photos])
+    assert (len({name.lower() for name in expected}), "copied 3 photos" in done.err) == (4, True)
+    expected["renamed.pgm"] = expected.pop("a-2.pgm")
+    (output / "a-2.pgm").rename(output / "renamed.pgm")
+    done = cli("find", "s6", "all", "--output", output)
+    assert (files_in(output), "copied 0 photos" in done.err) == (expected, True)
+
+
+def test_copies_are_searched_only_on_request(cli, model, tmp_path):
+    copy_orl(tmp_path / "all", [6, 21], [1, 2])
+    cli("find", "s6", "all", "--output", "all/s21")  # among the user's own photos
+    assert "in 4 photos" in cli("find", "s6", "all").err
+    assert "in 4 photos" in cli("find", "s6", "all/s6", "all/s21", "--output", "all/s21").err
+    assert "in 4 photos" in cli("find", "s6", "all/s21").err
+
+
+def test_thorough_finds_someone_in_the_background(cli, couple, tmp_path):
+    """A large face ends the first look, which has shrunk the other one past finding."""
+    scene((21, 1, 8, 100, 20), (1, 4, 0.6, 4400, 500), size=(4800, 960)).save(tmp_path / "far.png")
+    usual, thorough = (cli("find", "Ada", "far.png", "--json", *x) for x in ([], ["--thorough"]))
+    assert [line["box"][0] > 4000 for line in usual.lines] == [False]
+    assert (thorough.lines[0]["box"][0] > 4000, thorough.lines[0]["status"]) == (True, "known")

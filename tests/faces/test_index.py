@@ -4,6 +4,8 @@ import os
 import shutil
 import sqlite3
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -11,6 +13,7 @@ from helpers import copy_orl, orl_face, orl_path, scene
 
 import eigenfaces
 from eigenfaces.faces import scan
+from eigenfaces.faces.index import open_index
 
 
 @pytest.fixture
@@ -125,6 +128,78 @@ def test_photos_that_a_run_does_not_ask_for_are_kept(find, small_model, heap, in
     eigenfaces.find("s6", heap / "s2", model=small_model, detector="cascade", index=index)
     find(index=index)
     assert len(reads) == 9
+
+
+def test_a_moved_or_copied_folder_is_not_read_again(small_model, heap, index, reads, tmp_path):
+    def distances(folder):
+        search = eigenfaces.find("s6", folder, model=small_model, index=index)
+        return [(each.path.relative_to(folder), each.match.distance) for each in search.found]
+
+    expected = distances(heap)
+    assert distances(moved := heap.rename(tmp_path / "moved")) == expected
+    assert distances(shutil.copytree(moved, tmp_path / "copied")) == expected
+    assert len(reads) == 9
+
+
+def test_a_photo_that_is_moved_and_then_deleted_leaves_no_trace(small_model, heap, index, tmp_path):
+    eigenfaces.find("s6", heap, model=small_model, index=index)
+    eigenfaces.find("s6", heap.rename(moved := tmp_path / "moved"), model=small_model, index=index)
+    traces = [row.tobytes() for row in orl_face(21, 5)[::20]]
+    assert any(trace in index.read_bytes() for trace in traces)
+    shutil.rmtree(moved / "s21")
+    eigenfaces.find("s6", moved, model=small_model, index=index)
+    assert not any(trace in index.read_bytes() for trace in [b"s21/", *traces])
+
+
+def test_an_unplugged_disk_keeps_its_faces(small_model, heap, index, reads, tmp_path):
+    eigenfaces.find("s6", heap / "s21", model=small_model, index=index)
+    (heap / "s21").rename(tmp_path / "unplugged")
+    eigenfaces.find("s6", heap / "s2", model=small_model, index=index)
+    (tmp_path / "unplugged").rename(heap / "s21")
+    eigenfaces.find("s6", heap / "s21", model=small_model, index=index)
+    assert len(reads) == 6
+
+
+def test_a_photo_that_changes_as_it_is_read_is_not_remembered(find, heap, index, monkeypatch):
+    photo, read_image, expected = heap / "s2" / "5.pgm", scan.read_image, find()
+
+    def swapping(path, **options):
+        if path == photo:
+            photo.write_bytes(orl_path(30, 1).read_bytes())
+            os.utime(photo, (1, 1))
+        return read_image(path, **options)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(scan, "read_image", swapping)
+        find(index=index)
+    shutil.copy(orl_path(2, 5), photo)
+    assert find(index=index) == expected
+
+
+def test_several_runs_can_make_one_index(tmp_path):
+    together = threading.Barrier(3, timeout=60)
+
+    def make(number):
+        together.wait()
+        with open_index(tmp_path / f"{number // 3}.db", str(number)):
+            pass
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(make, range(30)))
+    for path in tmp_path.iterdir():
+        with closing(sqlite3.connect(path)) as database:
+            assert database.execute("SELECT count(*) FROM alignments").fetchone() == (3,)
+
+
+def test_an_index_of_the_release_is_emptied_and_used(find, index):
+    with closing(sqlite3.connect(index)) as database:
+        database.executescript(
+            f"PRAGMA application_id = {int.from_bytes(b'EgFi')};"
+            "CREATE TABLE alignments (alignment PRIMARY KEY, space);"
+            "CREATE TABLE photos (path, alignment, state, faces, tried, images, weights);"
+            "INSERT INTO photos (path) VALUES ('secret');"
+        )
+    assert (find(index=index), b"secret" in index.read_bytes()) == (find(), False)
 
 
 def test_another_face_space_rebuilds_it(find, index, reads):
