@@ -34,7 +34,9 @@ class Found:
 
     @property
     def answer(self) -> str:
-        """Whether it is them, in plain words: "yes", "probably", "unlikely" or "not a face"."""
+        """Whether it is them: "yes", "probably", "unlikely", "rejected" or "not a face"."""
+        if self.match.ruled_out:
+            return "rejected"
         if self.match.probably:
             return "probably"
         return {"known": "yes", "unknown": "unlikely"}.get(self.match.status, "not a face")
@@ -42,7 +44,7 @@ class Found:
     def to_dict(self) -> dict[str, Any]:
         """The face as the command line prints it in JSON."""
         face = self.match.to_dict()
-        keys = "box", "distance", "stranger_rate", "status"
+        keys = "box", "distance", "stranger_rate", "status", "decision"
         return {"path": str(self.path)} | {key: face[key] for key in keys}
 
 
@@ -161,7 +163,7 @@ def _search(name: str, judgements: list[Judgement], top: int) -> Search:
         for match in matches
         if match.name or match.probably or not company
     ]
-    faces.sort(key=lambda found: found.match.distance)
+    faces.sort(key=lambda found: found.match.search_order)
     showing = tuple(dict.fromkeys(found.path for found in faces if found.match.name))
     expected_wrong = None
     if judged.expected_wrong is not None:

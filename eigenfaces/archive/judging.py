@@ -166,7 +166,7 @@ class _Question:
 
     def add(self, matches: list[Match]) -> None:
         for match in matches:
-            near = heapq.heappushpop(self._nearest, -match.distance) < -match.distance
+            near = heapq.heappushpop(self._nearest, -match.search_order) < -match.search_order
             shown = near or (self._nearest and (match.name or match.probably))
             self.matches.append(match if shown else replace(match, face=_NO_PICTURE))
 

@@ -138,16 +138,21 @@ def reject(photos: tuple[Path, ...], model_path: Path, as_json: bool, **settings
 
 @click.command()
 @click.argument("name")
-@click.option("--photo", metavar="ID", help="Remove only this photo. `photos` lists the ids.")
+@click.option(
+    "--photo",
+    metavar="ID",
+    multiple=True,
+    help="Remove only this photo; repeatable. `photos` lists the ids.",
+)
 @options.model
 @options.as_json
-def remove(name: str, photo: str | None, **others: Any) -> None:
-    """Take a person or one photo out of a model."""
+def remove(name: str, photo: tuple[str, ...], **others: Any) -> None:
+    """Take a person, or some of their photos, out of a model."""
     from eigenfaces.model.saved import what_may_remain
 
-    what = name if photo is None else f"photo {photo} of {name}"
-    _change("remove", f"Removed     {what}", name=name, photo=photo, **others)
-    if photo is None:
+    what = f"photo {', '.join(photo)} of {name}" if photo else name
+    _change("remove", f"Removed     {what}", name=name, photo=photo or None, **others)
+    if not photo:
         console.notice(what_may_remain(others["model_path"], name))
 
 

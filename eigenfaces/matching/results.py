@@ -1,6 +1,7 @@
 """What a model answers, and the one rule that turns a distance into a status."""
 
 import math
+import sys
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
@@ -84,6 +85,16 @@ class Match:
     def verdict(self) -> str:
         """The answer in plain words."""
         return verdict(self.status, self.name, self.probably)
+
+    @property
+    def ruled_out(self) -> bool:
+        """Whether a user has said that this face is not its first candidate."""
+        return self.decision in ("rejected", "dismissed")
+
+    @property
+    def search_order(self) -> float:
+        """A search lists faces by distance, but those that are ruled out last."""
+        return sys.float_info.max if self.ruled_out else self.distance
 
     def to_dict(self) -> dict[str, Any]:
         """The match as the command line prints it in JSON."""

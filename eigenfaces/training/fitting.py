@@ -31,12 +31,12 @@ def fit_parts(
     settings: Settings,
     progress: Progress,
     known: Mapping[Projection, Mapping[str, np.ndarray]],
-    rejected: Mapping[int, Doubt],
+    standing: Mapping[int, Doubt],
 ) -> dict[str, Any]:
     """The fields of a `TrainedModel` of faces that have ids.
 
     `known` holds the weights that are at hand for a projection, by id. It only spares work.
-    The faces in `rejected`, by index, are doubted whatever they look like.
+    The faces in `standing`, by index, are doubted whatever they look like.
     """
     recipe, index = recipe_named(settings.recipe), SampleIndex.of(faces)
     sample, shown = index.balanced(MOST_FITTED), pixels(settings.normalize)
@@ -54,9 +54,13 @@ def fit_parts(
     # The classifier cannot judge tiny faces, or a kind of picture that it mostly fails.
     tests_faces = min(faces.shape) >= SMALLEST_JUDGED and (~passed).sum() <= len(faces) / 4 + 3
     passed[~passed] = are_faces(faces.images[~passed]) if tests_faces else True
-    doubts = {**doubts_alone(faces, passed), **rejected}
+    doubts = {**doubts_alone(faces, passed), **standing}
     with one_blas_thread():
-        validation = CrossValidation(training, index[sample], settings, progress)
+        # Held out, faces in standing doubt would make their person's matches seem weak.
+        tried = replace(
+            index, distinct=index.distinct & ~np.isin(range(len(faces)), list(standing))
+        )
+        validation = CrossValidation(training, tried[sample], settings, progress)
         trusted = ~np.isin(sample, list(doubts))
         found, duplicates, evidence = audit(faces.select(sample), validation, trusted)
     doubts = {int(sample[at]): doubt for at, doubt in found.items()} | doubts

@@ -24,7 +24,7 @@ def people_in(done):
 def test_faces_are_ranked_by_their_distance_to_that_person(cli, model, heap, tmp_path):
     done = cli("find", "s6", heap, "--top", 5, "--json")
     assert (done.code, people_in(done)[:3]) == (0, ["s6"] * 3)
-    assert set(done.lines[0]) == {"path", "box", "distance", "stranger_rate", "status"}
+    assert set(done.lines[0]) == {"path", "box", "distance", "stranger_rate", "status", "decision"}
     recognized = cli("recognize", heap, "--top", 12, "--json").lines
     distances = sorted(
         (each["distance"], line["path"])

@@ -196,6 +196,10 @@ def test_a_rejection_is_listed_obeyed_and_undone(cli, model):
     assert cli(*rejecting).out == "Rejected    1 face, as not s2\n"
     assert "Rejections  1" in cli("info").out
     assert cli("photos", "s2").out.split()[-3:] == ["not", "s2", str(photo)]
-    assert cli("find", "s2", photo, "--json").lines[0]["status"] == "unknown"
+    found = cli("find", "s2", photo, orl_path(30, 1), "--json", "--sheet", "sheet.png").lines
+    assert [(x["status"], x["decision"]) for x in found] == [
+        ("unknown", None),
+        ("unknown", "rejected"),
+    ]
     assert cli("reject", photo, "--face", 2).code == 1
     assert cli(*rejecting, "--undo", "--json").lines[0]["rejections"] == 0

@@ -178,6 +178,9 @@ def test_a_batch_of_someone_else_is_doubted_as_one(each_small_model, impostor, t
     model = eigenfaces.load(tmp_path / "m.npz").refit()
     assert [bool(each.doubt) for each in model.photos("s2")] == [False] * 4 + [True] * 5
     assert answer(model, orl_path(impostor, 10)).name != "s2"
+    assert model.calibration.accuracy == pytest.approx(
+        each_small_model.calibration.accuracy, abs=0.05
+    )
 
 
 def test_enrolment_asks_once_and_only_in_doubt(saved):
