@@ -1,5 +1,6 @@
 """Recognise: `recognize`, `verify` and `watch`."""
 
+import os
 import re
 import signal
 from collections.abc import Iterable, Iterator
@@ -28,6 +29,7 @@ _INTERRUPTED = 130  # what shells report for Ctrl-C
 @click.command()
 @options.photos
 @options.model
+@options.recipe
 @click.option(
     "--top",
     type=click.IntRange(min=1),
@@ -58,6 +60,7 @@ _INTERRUPTED = 130  # what shells report for Ctrl-C
 def recognize(
     photos: tuple[Path, ...],
     model_path: Path,
+    recipe: str | None,
     annotate: Path | None,
     explain: Path | None,
     replace: bool,
@@ -73,7 +76,7 @@ def recognize(
     from eigenfaces.plots.answers import AnswerPictures
     from eigenfaces.runtime.threads import one_blas_thread
 
-    model = eigenfaces.load(model_path)
+    model = eigenfaces.load(model_path, recipe=recipe)
     heap = list(map(Photo, options.images_in(photos)))
     if not model.names:
         console.notice(f"nobody is enrolled in {model_path}; add someone with `eigenfaces enroll`")
@@ -170,16 +173,24 @@ def _print_matches_csv(results: Iterable["Recognised"], top: int) -> None:
     metavar="FILE",
     help="Compare in this model's face space.  [default: the one that is shipped]",
 )
+@options.recipe
 @options.threshold
 @options.far
 @options.detector
 @options.as_json
 def verify(
-    first: Path, second: Path, model_path: Path | None, as_json: bool, **settings: Any
+    first: Path,
+    second: Path,
+    model_path: Path | None,
+    recipe: str | None,
+    as_json: bool,
+    **settings: Any,
 ) -> None:
     """Say whether two photos show the same person. It needs no model."""
     options.at_most_one(threshold=settings["threshold"], far=settings["far"])
-    model = eigenfaces.load(model_path) if model_path else eigenfaces.empty_model()
+    model = (
+        eigenfaces.load(model_path, recipe=recipe) if model_path else eigenfaces.empty_model(recipe)
+    )
     answer = model.verify(first, second, **settings)
     if as_json:
         console.print_json(answer.to_dict())
@@ -197,6 +208,7 @@ def verify(
 @click.command()
 @click.argument("source", metavar="SOURCE")
 @options.model
+@options.recipe
 @click.option(
     "--output",
     type=options.PATH,
@@ -209,7 +221,7 @@ def verify(
     "--snapshots",
     type=options.PATH,
     metavar="DIR",
-    help="Keep the best picture of each appearance in this folder.",
+    help="Keep the best picture of each visit in this folder.",
 )
 @click.option(
     "--min-face",
@@ -218,6 +230,21 @@ def verify(
     metavar="N",
     help="Ignore faces under N pixels wide.",
 )
+@click.option(
+    "--cooldown",
+    type=click.FloatRange(min=0),
+    default=30,
+    show_default=True,
+    metavar="SECONDS",
+    help="Someone who is back within this time does not arrive again.",
+)
+@click.option(
+    "--rotate",
+    type=click.Choice([0, 90, 180, 270]),
+    default=0,
+    help="Turn the picture clockwise by this many degrees.",
+)
+@click.option("--insecure", is_flag=True, help="Accept any certificate from https or rtsps.")
 @options.threshold
 @options.far
 @options.detector
@@ -226,6 +253,7 @@ def verify(
 def watch(
     source: str,
     model_path: Path,
+    recipe: str | None,
     output: Path | None,
     events: bool,
     as_json: bool,
@@ -243,10 +271,11 @@ def watch(
     from eigenfaces import video
     from eigenfaces.video.stream import is_stream
 
-    model, camera = eigenfaces.load(model_path), bool(re.fullmatch("[0-9]{1,9}", source))
+    model = eigenfaces.load(model_path, recipe=recipe)
+    camera = bool(re.fullmatch("[0-9]{1,9}", source))
     live = camera or is_stream(source)
     bar = nullcontext(silent) if live or events else console.progress_bar()
-    with _stopping_on_sigterm(), bar as progress:
+    with _stopping_on_signals(), bar as progress:
         viewing = video.watch(
             model,
             int(source) if camera else source,
@@ -275,13 +304,26 @@ def watch(
 
 
 @contextmanager
-def _stopping_on_sigterm() -> Iterator[None]:
-    """A service manager's request to stop keeps the results, as Ctrl-C does."""
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def _stopping_on_signals() -> Iterator[None]:
+    """A service manager's request to stop, or a closed terminal, keeps the results like Ctrl-C."""
+    terminals = list(filter(os.isatty, (1, 2)))
+
+    def hang_up(*_: object) -> None:
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # both the shell and the system send one
+        for each in terminals:
+            if not os.isatty(each):  # it is gone, and writing to it would fail
+                os.dup2(os.open(os.devnull, os.O_WRONLY), each)
+        raise KeyboardInterrupt
+
+    before = {signal.SIGTERM: signal.signal(signal.SIGTERM, signal.default_int_handler)}
+    if os.name == "posix" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as by nohup
+        before[signal.SIGHUP] = signal.signal(signal.SIGHUP, hang_up)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, handler)
 
 
 def _say_watching(time: float, _: object) -> None:

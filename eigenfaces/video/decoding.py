@@ -18,18 +18,16 @@ _ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if _VERSION < 19 else 
 _LEAP = 10  # seconds; in a broadcast format, a longer gap is a clock that was set anew
 
 
-def open_input(
-    url: str, protocols: str, timeout: float | None = None, **options: str
-) -> InputContainer:
-    """Open what FFmpeg calls a URL. A playlist may lead on to others, but only of `protocols`."""
-    options["protocol_whitelist"] = protocols
-    options["fflags"] = "-genpts"  # the times that FFmpeg would make up for an AVI are out of order
-    return av.open(url, container_options=options, timeout=timeout, **_ANY_TAGS)
+def open_input(source: Any, protocols: str, options: dict[str, str], **how: Any) -> InputContainer:
+    """Open a URL or a file object. A playlist may lead on to others, but only of `protocols`."""
+    # The times that FFmpeg would make up for an AVI are out of order.
+    options = options | {"protocol_whitelist": protocols, "fflags": "-genpts"}
+    return av.open(source, "r", container_options=options, **how, **_ANY_TAGS)
 
 
 def open_file(path: Path) -> InputContainer:
     """Open a local file, whatever FFmpeg would make of its name, and never the network."""
-    return open_input(f"file:{path}", "file")
+    return open_input(f"file:{path}", "file", {})
 
 
 def main_track(tracks: Iterable[_Track]) -> _Track | None:
@@ -86,15 +84,15 @@ class Decoder:
 
     def _packets(self) -> Iterator[av.Packet | None]:
         """The stream's packets, and then the None that empties the decoder."""
-        heard = time.monotonic()
+        missed = None  # since when only the others arrive; a wait for any packet does not count
         try:
             for packet in self._file.demux():
                 self._measure(packet)
                 if packet.stream is self._stream and packet.size:  # an empty one repeats a frame
                     self.torn = packet.is_corrupt
                     yield packet
-                    heard = time.monotonic()
-                elif time.monotonic() - heard > self._timeout:
+                    missed = None
+                elif time.monotonic() - (missed := missed or time.monotonic()) > self._timeout:
                     break
         except av.FFmpegError:
             self.damaged = True

@@ -32,8 +32,10 @@ class Video:
         Whether it has neither a length nor a size, as a recording would.
     """
 
-    def __init__(self, file: InputContainer, name: str, timeout: float | None = None) -> None:
-        self.file, self._name, self._has_size = file, name, (file.size or 0) > 0
+    def __init__(
+        self, file: InputContainer, name: str, timeout: float | None = None, has_size: bool = False
+    ) -> None:
+        self.file, self._name, self._has_size = file, name, has_size or (file.size or 0) > 0
         try:
             self._begin(timeout)
         except BaseException:

@@ -33,7 +33,7 @@ class Footage(Protocol):
     seconds: float | None
 
     def frames(self) -> Iterator[Frame | None]:
-        """Yield the frames in order, and None where the picture is lost for a while.
+        """Yield the frames in order, and None every so often while the picture is lost.
 
         If the video is broken, raise ImageError after the last.
         """

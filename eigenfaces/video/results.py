@@ -72,13 +72,13 @@ class Appearance:
 
 @dataclass(frozen=True)
 class Event:
-    """The start or the end of an appearance, told while the watching goes on.
+    """The start or the end of a visit, told while the watching goes on.
 
     Attributes
     ----------
     event : {"arrive", "leave"}
     time : float
-        When it happened, which is up to a second or two before it is told.
+        When it happened. An arrival is told within two seconds, a departure after the cooldown.
     track : int
         Counts the arrivals from 1. A departure has the number of its arrival.
     status : {"known", "unknown"}
@@ -86,6 +86,8 @@ class Event:
     box : (x, y, width, height) where the face was first seen, or last
     snapshot : str, or None unless snapshots are kept
         The path of the best picture so far.
+    at : str
+        The local time at which that frame was watched, in ISO 8601 with its offset from UTC.
     """
 
     event: Literal["arrive", "leave"]
@@ -95,6 +97,7 @@ class Event:
     name: str | None
     box: PixelBox
     snapshot: str | None
+    at: str
 
     def to_dict(self) -> dict[str, Any]:
         """The event as the command line prints it."""

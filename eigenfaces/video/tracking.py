@@ -17,6 +17,7 @@ from eigenfaces.io.images import Picture
 from eigenfaces.matching.results import Match
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.video.footage import Frame
+from eigenfaces.video.orientation import Level
 from eigenfaces.video.results import Appearance, Sighting
 from eigenfaces.video.voting import (
     UNKNOWN,
@@ -80,7 +81,7 @@ class Tracker:
     """Takes a video's frames in order, and keeps who appeared in them.
 
     `threshold`, `far` and `detector` are as for `Recognizer.recognize`. Faces narrower than
-    `min_face` pixels are ignored.
+    `min_face` pixels are ignored. The frames have been turned by `rotate` degrees.
 
     Attributes
     ----------
@@ -97,11 +98,12 @@ class Tracker:
         far: float | None,
         detector: str,
         min_face: int,
+        rotate: int = 0,
     ) -> None:
         self._match = partial(model.match, top=1, threshold=threshold, far=far)
         self._match([])  # refuses bad options even if no face comes
         self._model, self._detector, self._min_face = model, detector, min_face
-        self._aligner = model.aligner(detector)
+        self._aligner, self._level = model.aligner(detector), Level(rotate)
         self.tracks: list[Track] = []
         self.frames = 0
         self._found: list[Detection] = []  # in the last frame
@@ -175,7 +177,9 @@ class Tracker:
             if len(kept) == len(followed):
                 return kept
         self._searched = time
-        return detector.detect(picture.grey)
+        found = detector.detect(picture.grey)
+        self._level.check(detector, picture.grey, found, time)
+        return found
 
     def _identify(self, picture: Picture, found: Detection) -> Match:
         whole = self._uses_whole(picture)

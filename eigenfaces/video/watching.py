@@ -17,7 +17,8 @@ from eigenfaces.runtime.threads import one_blas_thread
 from eigenfaces.video.camera import Camera
 from eigenfaces.video.events import Announcer
 from eigenfaces.video.file import VideoFile
-from eigenfaces.video.footage import Footage
+from eigenfaces.video.footage import Footage, Frame
+from eigenfaces.video.orientation import TURNS, rotated
 from eigenfaces.video.results import Ending, Event, Sighting, Viewing
 from eigenfaces.video.stream import STANDARD_INPUT, Stream, is_stream
 from eigenfaces.video.tracking import Tracker
@@ -33,7 +34,10 @@ def watch(
     replace: bool = False,
     snapshots: str | os.PathLike[str] | None = None,
     min_face: int = 0,
+    rotate: int = 0,
+    cooldown: float = 30,
     timeout: float = 10,
+    insecure: bool = False,
     threshold: float | None = None,
     far: float | None = None,
     detector: str = "auto",
@@ -55,11 +59,17 @@ def watch(
     replace : bool
         Whether the copy may take the place of a file that is not an earlier copy.
     snapshots : a folder, optional
-        Where to keep the best picture of each appearance.
+        Where to keep the best picture of each visit.
     min_face : int
         Faces under this many pixels wide are ignored.
+    rotate : {0, 90, 180, 270}
+        Degrees by which to turn the picture clockwise.
+    cooldown : float
+        The seconds of absence that a visit survives. It affects events and snapshots.
     timeout : float
         The seconds of silence after which a network stream counts as lost.
+    insecure : bool
+        Whether to accept any certificate from an https or rtsps server.
     threshold, far, detector
         As for `Recognizer.recognize`.
     on_frame, on_event : callable, optional
@@ -75,11 +85,16 @@ def watch(
         raise InputError(f"min_face must be a number of pixels, 0 or more, not {min_face!r}")
     if not (isinstance(timeout, Real) and 0 < float(timeout) < math.inf):
         raise InputError(f"timeout must be a number of seconds, above 0, not {timeout!r}")
+    if not (isinstance(cooldown, Real) and float(cooldown) >= 0):
+        raise InputError(f"cooldown must be a number of seconds, 0 or more, not {cooldown!r}")
+    if rotate not in (0, *TURNS):
+        raise InputError(f"rotate must be 0, 90, 180 or 270 degrees, not {rotate!r}")
     if output is not None:
         inputs = ["/dev/stdin" if source == STANDARD_INPUT else str(source)]
         VIDEO.check(Path(output), replace=replace, inputs=inputs)
-    tracker = Tracker(model, threshold, far, detector, min_face)
-    announcer = Announcer(on_event, None if snapshots is None else _private_folder(snapshots))
+    tracker = Tracker(model, threshold, far, detector, min_face, rotate)
+    folder = None if snapshots is None else _private_folder(snapshots)
+    announcer = Announcer(model, cooldown, on_event, folder)
     frames, seconds, error = 0, 0.0, None
     ending: Ending = "finished"
     try:
@@ -87,15 +102,16 @@ def watch(
             stack.enter_context(opencv_silenced())
             # One face is too little work to share, and idle BLAS threads would slow the detector.
             stack.enter_context(one_blas_thread())
-            footage, writer = stack.enter_context(closing(_open(source, timeout))), None
+            footage, writer = stack.enter_context(closing(_open(source, timeout, insecure))), None
             if output is not None:
                 writer = stack.enter_context(annotated_video(Path(output), footage, replace))
             stack.callback(announcer.finish)
-            for frame in footage.frames():
-                if frame is None:  # nobody can be followed across the gap
+            for taken in footage.frames():
+                if taken is None:  # nobody can be followed across the gap
                     tracker.expire()
-                    announcer.finish()
+                    announcer.wait()
                     continue
+                frame = Frame(rotated(taken.pixels, rotate), taken.start, taken.end)
                 sightings = tracker.update(frame)
                 if writer:
                     writer.write(frame, sightings)
@@ -116,9 +132,9 @@ def watch(
     return Viewing(tuple(lasting), frames, seconds, ending, error)
 
 
-def _open(source: str | os.PathLike[str] | int, timeout: float) -> Footage:
+def _open(source: str | os.PathLike[str] | int, timeout: float, insecure: bool) -> Footage:
     if is_stream(source):
-        return Stream(str(source), timeout)
+        return Stream(str(source), timeout, insecure)
     if isinstance(source, str | os.PathLike):
         return VideoFile(Path(source))
     # From 100 up, OpenCV reads the hundreds as the choice of a driver.

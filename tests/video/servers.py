@@ -1,6 +1,9 @@
 """Stand-ins for a webcam, and for a door camera on the loopback interface."""
 
+import io
+import shutil
 import socket
+import ssl
 import subprocess
 import threading
 import time
@@ -10,12 +13,18 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import av
 import cv2
 import numpy as np
+from helpers import stop_for_lack_of_tool
 from video.films import FPS, SIZE
 
 PASSWORD = "s3cret"
+LOOPBACK = "127.0.0.1", 0
 _MEDIAMTX = """
 rtspAddress: 127.0.0.1:{port}
 rtspTransports: [tcp]
+rtspEncryption: "{encryption}"
+rtspsAddress: 127.0.0.1:{secure_port}
+rtspServerCert: {certificate}
+rtspServerKey: {certificate}
 rtmp: false
 hls: false
 webrtc: false
@@ -65,12 +74,15 @@ def plug_in_camera(monkeypatch):
 class RtspCamera:
     """MediaMTX, with a publisher that shows one picture in real time."""
 
-    def __init__(self, program, folder):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
+    def __init__(self, program, folder, certificate=None):
+        with socket.create_server(LOOPBACK) as free, socket.create_server(LOOPBACK) as other:
+            port, secure_port = free.getsockname()[1], other.getsockname()[1]
         self.url = f"rtsp://door:{PASSWORD}@127.0.0.1:{port}/door"
+        self.secure_url = f"rtsps://door:{PASSWORD}@127.0.0.1:{secure_port}/door"
         self._command, self._server = [program, folder / "mediamtx.yml"], None
-        self._command[1].write_text(_MEDIAMTX.format(port=port, password=PASSWORD))
+        settings = {"port": port, "secure_port": secure_port, "password": PASSWORD}
+        settings |= {"encryption": "optional" if certificate else "no", "certificate": certificate}
+        self._command[1].write_text(_MEDIAMTX.format(**settings))
 
     def start(self, picture):
         self._server = subprocess.Popen(
@@ -101,20 +113,36 @@ class RtspCamera:
                 time.sleep(1 / FPS)
 
 
+def self_signed(path, name="IP:127.0.0.1"):
+    """Write a certificate with its key."""
+    if not shutil.which("openssl"):
+        stop_for_lack_of_tool("the TLS tests need openssl on PATH")
+    command = f"openssl req -x509 -newkey rsa:2048 -nodes -subj /CN={path.stem} -keyout -"
+    made = subprocess.run(
+        [*command.split(), "-addext", f"subjectAltName={name}"], capture_output=True, check=True
+    )
+    path.write_bytes(made.stdout)
+    return path
+
+
 @contextmanager
-def http_server(answer):
+def http_server(answer, certificate=None):
     """Give the address of a server that calls `answer(request, closing)` for each request."""
     closing = threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
-            with suppress(ConnectionError):
+            with suppress(ConnectionError, ssl.SSLError):
                 answer(self, closing)
 
         def log_message(self, *arguments):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with ThreadingHTTPServer(LOOPBACK, Handler) as server:
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            server.socket = context.wrap_socket(server.socket, server_side=True)
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield f"127.0.0.1:{server.server_port}"
@@ -129,3 +157,13 @@ def send(request, content, **headers):
         request.send_header(name.replace("_", "-"), value)
     request.end_headers()
     request.wfile.write(content)
+
+
+def send_mjpeg(request, pictures, period, form="--next\r\n{head}{jpeg}\r\n"):
+    send(request, b"", Content_Type="multipart/x-mixed-replace; boundary=next")
+    for picture in pictures:
+        picture.save(jpeg := io.BytesIO(), "JPEG", quality=95)
+        head = f"Content-Type: image/jpeg\r\nContent-Length: {jpeg.tell()}\r\n\r\n"
+        part = form.format(head=head, jpeg=jpeg.getvalue().decode("latin-1"))
+        request.wfile.write(part.encode("latin-1"))
+        time.sleep(period)

@@ -1,18 +1,26 @@
 """Arrivals, departures and snapshots."""
 
+import errno
 import json
 import os
+from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import numpy as np
 import pytest
 from helpers import run_cli
 from PIL import Image, ImageFilter
-from video.films import OTHER_STRANGER, STRANGER, film, shot
+from video.films import NAMES, OTHER_STRANGER, STRANGER, film, shot
 
 import eigenfaces
 from eigenfaces import InputError
+from eigenfaces.errors import collecting_notices
 from eigenfaces.video import watch
+from eigenfaces.video.events import Announcer
+from eigenfaces.video.footage import Frame
+from eigenfaces.video.tracking import Tracker
+from eigenfaces.video.voting import UNKNOWN
 
 
 def events_of(model, video, **options):
@@ -20,29 +28,108 @@ def events_of(model, video, **options):
     return watch(model, video, on_event=events.append, **options), events
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_events_are_the_appearances(model, tmp_path, seed):
-    random, cast = np.random.default_rng(seed), [(), (1,), (2,), (STRANGER,), (OTHER_STRANGER, 3)]
-    shots = [shot(random.integers(4, 18), *cast[n], step=0) for n in random.permutation(5)]
-    viewing, events = events_of(model, film(tmp_path / "v.avi", [f for s in shots for f in s]))
+def visits_in(model, folder, frames, **options):
+    """Each visit's name, start and end, at five frames a second."""
+    _, events = events_of(model, film(folder / "v.avi", frames, fps=5), **options)
     visits = [[e for e in events if e.track == n + 1] for n in range(len(events) // 2)]
     assert {(first.event, last.event) for first, last in visits} == {("arrive", "leave")}
-    assert {(first.name, first.time, last.time) for first, last in visits} == {
-        (each.name, each.start, each.end) for each in viewing.appearances
-    }
-    assert len(visits) == len(viewing.appearances) >= 4
+    return [(first.name, first.time, last.time) for first, last in visits]
 
 
-def test_events_come_while_the_video_goes_on(model, tmp_path):
-    video, times, told = film(tmp_path / "v.avi", shot(5) + shot(20, 1) + shot(20)), [], []
+def still(seconds, *people, **options):
+    return shot(1, *people, **options) * round(5 * seconds)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_person_of_a_random_cast_has_one_visit(model, tmp_path, seed):
+    random, cast = np.random.default_rng(seed), [None, 1, 2, STRANGER, OTHER_STRANGER]
+    frames, expected = [], {}
+    for who in random.choice(cast, 6):
+        start = len(frames) / 5
+        frames += still(random.integers(3, 8) / 5, *filter(None, [who]))
+        if who:
+            expected.setdefault(who, [NAMES.get(who), start, None])[2] = len(frames) / 5
+    found = visits_in(model, tmp_path, frames)
+    assert sorted(found, key=lambda visit: visit[1]) == list(map(tuple, expected.values()))
+
+
+@pytest.mark.parametrize(("who", "wait"), [(1, 1), (STRANGER, 2)])
+def test_events_come_while_the_video_goes_on(model, tmp_path, who, wait):
+    video, times, told = film(tmp_path / "v.avi", still(1) + still(3, who) + still(2), 5), [], []
     watch(
         model,
         video,
+        cooldown=1,
         on_frame=lambda time, _: times.append(time),
-        on_event=lambda event: told.append((event.time, times[-1])),
+        on_event=lambda event: told.append((event.time, times[-1] + 0.4)),  # at this frame's end
     )
-    assert [happened for happened, _ in told] == [0.5, 2.5]
-    assert all(0 < when - happened <= 1 for happened, when in told)
+    assert told == [(1, pytest.approx(1 + wait)), (4, pytest.approx(5.1, abs=0.11))]
+
+
+@pytest.mark.parametrize("who", [1, STRANGER])
+def test_the_cooldown_bridges_an_absence_and_no_longer_one(model, tmp_path, who):
+    frames, name = still(1, who) + still(2) + still(1, who, x=180), NAMES.get(who)
+    assert visits_in(model, tmp_path, frames, cooldown=2.1) == [(name, 0, 4)]
+    assert visits_in(model, tmp_path, frames, cooldown=1.9) == [(name, 0, 1), (name, 3, 4)]
+
+
+def test_a_moment_in_which_a_face_is_badly_seen_is_no_caller(model, tmp_path):
+    assert visits_in(model, tmp_path, still(0.2, STRANGER) + still(1, 1)) == [("Ada", 0.2, 1.2)]
+
+
+def test_two_strangers_at_once_are_two_however_alike(model, tmp_path):
+    frames = still(0.6, STRANGER) + still(1, STRANGER, STRANGER)
+    assert visits_in(model, tmp_path, frames) == [(None, 0, 1.6), (None, 0.6, 1.6)]
+
+
+@pytest.mark.parametrize(
+    ("answers", "expected"),
+    [
+        ("???????AAAAAAAA", [("Ada", 0, 3)]),
+        ("???    AAAAAAAA", [("Ada", 1.4, 3)]),
+        ("AAAAAA" + "?" * 14, [("Ada", 0, 4)]),
+        ("AAAAAA    " + "?" * 15, [("Ada", 0, 5)]),
+        ("?" * 15 + "A" * 15, [(None, 0, 3), ("Ada", 3, 6)]),
+    ],
+    ids=["named late", "lost, then named", "name fades", "back in the dark", "named too late"],
+)
+def test_a_known_face_that_is_hard_to_name_rings_no_bell(model, tmp_path, answers, expected):
+    """The face is Ada's throughout, and each frame's answer is dictated."""
+    (frame,), events = shot(1, 1), []
+    tracker, announcer = (
+        Tracker(model, None, None, "auto", 0),
+        Announcer(model, 30, events.append, None),
+    )
+    for number, answer in enumerate(answers):
+        picture = (shot(1)[0] if answer == " " else frame).convert("RGB")
+        tracker.update(seen := Frame(np.array(picture), number / 5, (number + 1) / 5))
+        for track in tracker.tracks:
+            if answer == "?":
+                track.votes[-1] = replace(track.votes[-1], identity=UNKNOWN, near=None)
+        announcer.update(tracker.tracks, seen)
+    announcer.finish()
+    pairs = zip(events[::2], events[1::2], strict=True)
+    assert [(first.name, first.time, last.time) for first, last in pairs] == [
+        (name, pytest.approx(start, abs=0.5), pytest.approx(end, abs=0.5))
+        for name, start, end in expected
+    ]
+
+
+def test_events_tell_the_time_of_day(model, clip):
+    before, (_, events), after = datetime.now(UTC), events_of(model, clip), datetime.now(UTC)
+    assert len(events) == 4
+    assert all(before <= datetime.fromisoformat(each.at) <= after for each in events)
+
+
+def test_events_go_on_when_snapshots_cannot_be_written(model, clip, tmp_path, monkeypatch):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(Image.Image, "save", full)
+    with collecting_notices() as notices:
+        viewing, events = events_of(model, clip, snapshots=tmp_path / "seen")
+    assert (viewing.ending, [each.snapshot for each in events]) == ("finished", [None] * 4)
+    assert ["no space left" in str(each) for each in notices] == [True]
 
 
 def test_a_glitch_and_a_flash_ring_no_bell(model, tmp_path):
@@ -69,7 +156,7 @@ def test_snapshots_are_private_colour_photos_to_enrol_from(model, saved, tmp_pat
     video, folder = film(tmp_path / "v.avi", tinted), tmp_path / "seen"
     done = run_cli("watch", video, "--model", saved, "--events", "--snapshots", folder)
     events = [json.loads(line) for line in done.stdout.splitlines()]
-    assert list(events[0]) == ["event", "time", "track", "status", "name", "box", "snapshot"]
+    assert list(events[0]) == ["event", "time", "track", "status", "name", "box", "snapshot", "at"]
     paths = {each["name"]: Path(each["snapshot"]) for each in events}
     assert set(paths.values()) == set(folder.iterdir())
     red, _, blue = np.array(Image.open(paths[None])).mean(axis=(0, 1))

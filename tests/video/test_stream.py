@@ -1,7 +1,7 @@
 """Streams from a real RTSP server, from HTTP and from a pipe."""
 
-import io
 import json
+import os
 import shutil
 import signal
 import subprocess
@@ -15,7 +15,7 @@ import pytest
 from helpers import orl_face, run_cli, stop_for_lack_of_tool
 from PIL import Image
 from video.films import film, noise, shot, shown, spans
-from video.servers import PASSWORD, RtspCamera, http_server, send
+from video.servers import PASSWORD, RtspCamera, http_server, send, send_mjpeg
 
 from eigenfaces import ImageError
 from eigenfaces.errors import collecting_notices
@@ -34,19 +34,11 @@ def door(tmp_path):
     camera.stop()
 
 
-def send_mjpeg(request, pictures, period):
-    send(request, b"", Content_Type="multipart/x-mixed-replace; boundary=next")
-    for picture in pictures:
-        picture.save(jpeg := io.BytesIO(), "JPEG", quality=95)
-        head = f"--next\r\nContent-Type: image/jpeg\r\nContent-Length: {jpeg.tell()}\r\n\r\n"
-        request.wfile.write(head.encode() + jpeg.getvalue() + b"\r\n")
-        time.sleep(period)
-
-
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no SIGTERM to catch")
 def test_watching_outlasts_a_restart_of_the_server(door, saved, tmp_path):
     door.start(shot(1, 1)[0])
     command = [*WATCH, door.url, "--model", saved, "--events", "--output", tmp_path / "out.mp4"]
+    command.append("--cooldown=1")
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, **pipes) as process:
         (watchdog := threading.Timer(120, process.kill)).start()
@@ -106,7 +98,7 @@ def test_a_stream_that_falls_silent_is_left_and_opened_again(model):
     people, events = iter([1, 3]), []
 
     def answer(request, closing):
-        send_mjpeg(request, shot(20, next(people), step=0), 0.03)
+        send_mjpeg(request, shot(20, next(people, 3), step=0), 0.03)
         closing.wait()
 
     def keep(event):
@@ -115,10 +107,10 @@ def test_a_stream_that_falls_silent_is_left_and_opened_again(model):
             raise KeyboardInterrupt
 
     with http_server(answer) as host, collecting_notices() as notices:
-        viewing = watch(model, f"http://{host}/", timeout=1, on_event=keep)
+        viewing = watch(model, f"http://{host}/", timeout=1, cooldown=0, on_event=keep)
     assert events == [("arrive", "Ada"), ("leave", "Ada"), ("arrive", "Eve"), ("leave", "Eve")]
     assert viewing.appearances[1].start - viewing.appearances[0].end > 0.9
-    assert "is back" in str(notices[-2])
+    assert "is back" in str(notices[1])
 
 
 def test_sound_alone_does_not_keep_a_frozen_stream_open(tmp_path):
@@ -203,6 +195,29 @@ def test_a_live_pipe_tells_of_an_arrival_before_it_ends(saved, tmp_path):
         assert json.loads(process.stdout.readline())["event"] == "leave"
         assert process.wait() == 0
         watchdog.cancel()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no pseudo-terminals")
+def test_closing_the_terminal_keeps_the_recording(saved, tmp_path):
+    content = film(tmp_path / "v.mkv", shot(1, 1) * 75, 25, live="1", cluster_time_limit="100")
+    ours, its = os.openpty()
+    terminal = os.ttyname(its)
+    with subprocess.Popen(
+        [*WATCH, "-", "--model", saved, "--events", "--output", tmp_path / "out.mp4"],
+        stdin=subprocess.PIPE,
+        stdout=its,
+        stderr=its,
+        start_new_session=True,
+        preexec_fn=lambda: (signal.signal(signal.SIGHUP, signal.SIG_DFL), os.open(terminal, 2)),
+    ) as process:
+        os.close(its)
+        process.stdin.write(content.read_bytes())
+        process.stdin.flush()
+        with open(ours, "rb") as screen:
+            assert any(b"arrive" in line for line in screen)
+        process.send_signal(signal.SIGHUP)  # the shell's, beside the system's
+        assert process.wait(60) == 0
+    assert shown(tmp_path / "out.mp4")[-1][0] > 0.9
 
 
 def test_an_empty_pipe_gets_one_line(saved):

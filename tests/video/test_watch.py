@@ -15,11 +15,12 @@ import pytest
 from click.testing import CliRunner
 from helpers import orl_face, run_cli, scene
 from threadpoolctl import threadpool_info, threadpool_limits
-from video.films import NAMES, OTHER_STRANGER, STRANGER, cut, film, shot, shown, spans
+from video.films import NAMES, OTHER_STRANGER, SIZE, STRANGER, cut, film, shot, shown, spans
 
 import eigenfaces
 from eigenfaces import ImageError, InputError
 from eigenfaces.cli.recognise import watch as watch_command
+from eigenfaces.errors import collecting_notices
 from eigenfaces.video import watch
 from eigenfaces.video.footage import Frame
 from eigenfaces.video.tracking import Tracker
@@ -113,6 +114,24 @@ def test_a_face_that_stays_is_one_appearance_and_its_votes_do_not_pile_up(model)
         ("Eve", 4000, 50),
     ]
     assert len(tracker.tracks[0].votes) <= 3000
+
+
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_turned_camera_gets_a_hint_that_works(model, saved, tmp_path, degrees):
+    frames = [each.rotate(degrees, expand=True) for each in shot(6) + shot(3, 1)]
+    video = film(tmp_path / "v.avi", frames, fps=5)
+    with collecting_notices() as notices:
+        watch(model, video)
+        (hint,) = [each.command for each in notices]
+        assert "Ada" in printed(video, saved, *hint.split(), f"--output={tmp_path / 'out.avi'}")
+    assert (hint, len(notices)) == (f"--rotate {degrees}", 1)
+    assert shown(tmp_path / "out.avi")[0][1].shape[1::-1] == SIZE
+
+
+@pytest.mark.parametrize("option", [{"rotate": 45}, {"cooldown": -1}, {"cooldown": float("nan")}])
+def test_an_option_that_means_nothing_is_refused(model, clip, option):
+    with pytest.raises(InputError, match=f"{next(iter(option))} must be"):
+        watch(model, clip, **option)
 
 
 def test_a_threshold_replaces_the_models(model, clip):
