@@ -1,29 +1,37 @@
 """A folder of face pictures for each group, for people to rename and weed, and then train on."""
 
 import os
+import re
+import shutil
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, closing, suppress
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from eigenfaces.archive.groups import Group
 from eigenfaces.detection.headshots import headshot, save_headshot
 from eigenfaces.errors import ImageError, InputError
+from eigenfaces.faces.keys import cut_out_mark
 from eigenfaces.faces.matrix import Skipped, notify_skipped
-from eigenfaces.io.atomic import FileKind, is_our_photo
+from eigenfaces.io.atomic import FileKind, is_our_photo, is_temporary
+from eigenfaces.io.collections.folders import GROUPS_MARK
 from eigenfaces.io.images import read_colour
 from eigenfaces.io.names import portable, printable
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.runtime.threads import streamed
 
 _FOLDER = FileKind("a folder of groups", error=InputError)
+_STAGE = ".eigenfaces-writing-"
+_CUT_OUT = re.compile(r"\d{5,7}-.*\.jpg\Z", re.DOTALL)  # a snapshot starts with eight digits
+_LITTER = re.compile(r"(\.DS_Store|\._.*|\.directory|Thumbs\.db|desktop\.ini|@eaDir)\Z", re.I)
 
 
 def check_folder(folder: Path, photos: Iterable[Path], replace: bool) -> None:
     """Refuse a folder in which someone may have sorted faces, and any that holds the inputs."""
     with _FOLDER.reporting(folder), suppress(FileNotFoundError):
-        if all(name.startswith(".") for name in os.listdir(folder)):
+        if all(name.startswith(".") or _LITTER.match(name) for name in os.listdir(folder)):
             return
         shown, real = printable(folder), os.path.realpath(folder)
         if any(Path(os.path.realpath(photo)).is_relative_to(real) for photo in photos):
@@ -37,15 +45,36 @@ def check_folder(folder: Path, photos: Iterable[Path], replace: bool) -> None:
 
 
 def write_folders(groups: Sequence[Group], folder: Path, progress: Progress) -> list[Path]:
-    """Write into a folder that `check_folder` has passed. `Grouping.save` describes this."""
+    """Write into a folder that `check_folder` has passed. `Grouping.save` describes this.
+
+    Every picture is first written in a hidden folder, so that a failure changes nothing.
+    """
     with _FOLDER.reporting(folder):
         folder.mkdir(parents=True, exist_ok=True)
-        _delete_face_pictures(folder)
-        names = _folder_names([each.name for each in groups], os.listdir(folder))
-    by_photo = defaultdict(list)
-    for name, group in zip(names, groups, strict=True):
-        for number, face in enumerate(group.faces, 1):
-            path = folder / name / f"{number:05}-{portable(face.path.stem)}.jpg"
+        for killed in folder.glob(f"{_STAGE}*"):
+            shutil.rmtree(killed, ignore_errors=True)
+        with TemporaryDirectory(prefix=_STAGE, dir=folder) as hidden:
+            stage = Path(hidden)
+            pictures = _cut_out(groups, stage, progress)
+            (stage / GROUPS_MARK).touch()
+            old, staying = _replaced_in(folder)
+            places = [folder / name for name in _folder_names(groups, staying)]
+            moves = [(each, stage / f"old-{number}") for number, each in enumerate(old)]
+            moves.append((stage / GROUPS_MARK, folder / GROUPS_MARK))
+            for place, own in zip(places, pictures, strict=True):
+                moves += [(each, place / each.name) for each in own if each.exists()]
+            _move_all_or_none(moves)
+    return places
+
+
+def _cut_out(groups: Sequence[Group], stage: Path, progress: Progress) -> list[list[Path]]:
+    """Each group's pictures, one for exact copies. Their names all differ, to be moved about."""
+    pictures, by_photo, numbers = [], defaultdict(list), count(1)
+    for group in groups:
+        faces = {face.key or face: face for face in group.faces}.values()
+        paths = [stage / f"{next(numbers):05}-{portable(face.path.stem)}.jpg" for face in faces]
+        pictures.append(paths)
+        for face, path in zip(faces, paths, strict=True):
             by_photo[face.path].append((face, path))
 
     def write(photo: Path) -> Skipped | None:
@@ -54,36 +83,62 @@ def write_folders(groups: Sequence[Group], folder: Path, progress: Progress) -> 
         except ImageError as error:
             return Skipped(photo, "", str(error), unreadable=True)
         for face, path in by_photo[photo]:
-            save_headshot(headshot(picture, face.box, hiding=face.beside), path)
+            cut_out = headshot(picture, face.box, hiding=face.beside)
+            save_headshot(cut_out, path, mark=cut_out_mark(face.key))
         return None
 
     skipped = []
-    for done, unread in enumerate(streamed(write, list(by_photo)), 1):
-        if unread:
-            skipped.append(unread)
-        progress("Writing faces", done, len(by_photo))
+    with closing(streamed(write, list(by_photo))) as results:  # none writes on after a failure
+        for done, unread in enumerate(results, 1):
+            if unread:
+                skipped.append(unread)
+            progress("Writing faces", done, len(by_photo))
     notify_skipped(skipped)
-    return [folder / name for name in names]
+    return pictures
 
 
-def _delete_face_pictures(folder: Path) -> None:
-    """Only those of a grouping, which unlike snapshots can be cut again, and emptied folders."""
-    for each in list(folder.iterdir()):
+def _replaced_in(folder: Path) -> tuple[list[Path], list[Path]]:
+    """What goes, and which of the folder's own entries stay.
+
+    A grouping's pictures go, since unlike snapshots they can be cut again, and so does a subfolder
+    that holds nothing else but what a file manager left there.
+    """
+    old, staying = [], []
+    for each in folder.iterdir():
         if each.is_dir() and not each.is_symlink() and not each.name.startswith("."):
-            for picture in filter(is_our_photo, list(each.glob("[0-9]" * 5 + "-*.jpg"))):
-                picture.unlink()
-            with suppress(OSError):
-                each.rmdir()
+            files = [x for x in each.iterdir() if not (_LITTER.match(x.name) or is_temporary(x))]
+            ours = [x for x in files if _CUT_OUT.match(x.name) and is_our_photo(x)]
+            if len(ours) == len(files):
+                old.append(each)
+                continue
+            old += ours
+        staying.append(each)
+    return old, staying
 
 
-def _folder_names(names: Sequence[str | None], existing: Iterable[str]) -> list[str]:
-    """All different, even where the file system ignores case."""
-    taken, chosen = {name.casefold() for name in existing}, []
-    for number, name in enumerate(names, 1):
-        wanted = free = portable(name) if name else f"group-{number:0{len(str(len(names)))}}"
+def _folder_names(groups: Sequence[Group], staying: Sequence[Path]) -> list[str]:
+    """All different, even where the file system ignores case. A person keeps their own folder."""
+    own = {each.name for each in staying if each.is_dir() and not each.is_symlink()}
+    own &= {group.name for group in groups}
+    taken, chosen = {each.name.casefold() for each in staying}, []
+    for number, group in enumerate(groups, 1):
+        numbered = f"group-{number:0{len(str(len(groups)))}}"
+        wanted = free = portable(group.name) if group.name else numbered
         suffixes = count(2)
-        while free.casefold() in taken:
+        while free.casefold() in taken and group.name not in own:
             free = f"{wanted}-{next(suffixes)}"
         taken.add(free.casefold())
         chosen.append(free)
     return chosen
+
+
+def _move_all_or_none(moves: Iterable[tuple[Path, Path]]) -> None:
+    with ExitStack() as undo:
+        for source, target in moves:
+            if not target.parent.exists():
+                target.parent.mkdir()
+                undo.callback(target.parent.rmdir)
+            if not os.path.lexists(target):  # an earlier mark, or a picture that the user edited
+                source.rename(target)
+                undo.callback(target.rename, source)
+        undo.pop_all()

@@ -1,14 +1,11 @@
 """Find who is in a heap of photos, with no names given."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass, replace
-from itertools import islice
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from eigenfaces.archive.clustering import find_groups
 from eigenfaces.archive.groups import Group, GroupFace
@@ -17,16 +14,13 @@ from eigenfaces.archive.naming import name_groups
 from eigenfaces.faces.matrix import Skipped
 from eigenfaces.faces.photos import Scanned
 from eigenfaces.faces.scan import scan
-from eigenfaces.features.face_classifier import are_faces
-from eigenfaces.io.collections import Photo, find_images
+from eigenfaces.io.collections import Photo, find_photos
 from eigenfaces.model.api import empty_model
 from eigenfaces.model.batch import Recognised, check_model, uses_shipped_space
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.threads import one_blas_thread
-
-_BATCH = 256  # photos whose faces are tested together
 
 
 @dataclass(frozen=True)
@@ -85,7 +79,7 @@ class Grouping:
 
 
 def group(
-    photos: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    photos: str | os.PathLike[str] | Iterable[str | os.PathLike[str] | Photo],
     *,
     model: Recognizer | None = None,
     min_size: int = 3,
@@ -108,19 +102,18 @@ def group(
         As for `find`.
     """
     whole_number(min_size, "min_size", 1)
-    paths = {os.path.realpath(path): path for path in find_images(photos)}.values()
-    heap, aligner = list(map(Photo, paths)), empty_model().aligner(detector)
+    heap = list({os.path.realpath(each.path): each for each in find_photos(photos)}.values())
+    aligner = empty_model().aligner(detector)
     scanning: dict[str, Any] = {"index": index, "thorough": thorough, "progress": progress}
     if model is not None:
         check_model(model)
     with closing(scan(heap, aligner, weigh=True, **scanning)) as scanned:
-        real = _with_real_faces(scanned)
         if model is None or (
             uses_shipped_space(model) and model.aligner(detector).stamp() == aligner.stamp()
         ):
-            return group_scanned(real, model, min_size)
+            return group_scanned(scanned, model, min_size)
         # Faces are always grouped as an empty model sees them. One that sees otherwise looks again.
-        found = group_scanned(real, None, min_size)
+        found = group_scanned(scanned, None, min_size)
     grouped = sorted({face.path for each in found.groups for face in each.faces})
     again = list(map(Photo, grouped))
     judgement = judge_photos(model, again, detector=detector, task="Naming", **scanning)
@@ -143,7 +136,7 @@ def group_scanned(
             skipped.append(found.as_skipped())
         else:
             read.append(found.photo.path)
-        for face in found.faces:
+        for face in (each for each in found.faces if each.is_face is not False):
             beside = tuple(other.box for other in found.faces if other is not face)
             faces.append(
                 GroupFace(found.photo.path, face.box, None, beside, face.key, face.weights)
@@ -161,13 +154,6 @@ def group_scanned(
     groups = tuple(Group(None, tuple(faces[at] for at in each)) for each in clusters)
     found = Grouping(groups, len(faces) - _size(groups), tuple(read), tuple(skipped))
     return found.named(judged, min_size) if judged else found
-
-
-def _with_real_faces(scanned: Iterator[Scanned]) -> Iterator[Scanned]:
-    """Without what a detector only took for a face, since such things look alike too."""
-    while part := list(islice(scanned, _BATCH)):
-        real = iter(are_faces(np.array([face.image for each in part for face in each.faces])))
-        yield from [replace(each, faces=[x for x in each.faces if next(real)]) for each in part]
 
 
 def _size(groups: Iterable[Group]) -> int:

@@ -1,6 +1,7 @@
 """Sort an archive: `group`, `find` and `tag`."""
 
 import os
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,6 +14,7 @@ from eigenfaces.runtime.wording import count, distance
 
 if TYPE_CHECKING:
     from eigenfaces.archive.find import Search
+    from eigenfaces.archive.grouping import Grouping
 
 
 @click.command()
@@ -24,7 +26,7 @@ if TYPE_CHECKING:
     default=3,
     show_default=True,
     metavar="N",
-    help="The fewest faces that make a group.",
+    help="The fewest faces that make a group. Copies and bursts count once.",
 )
 @click.option(
     "--output",
@@ -34,6 +36,7 @@ if TYPE_CHECKING:
 )
 @options.replace
 @options.index
+@options.thorough
 @options.detector
 @options.as_json
 def group(
@@ -46,35 +49,58 @@ def group(
 ) -> None:
     """Sort the faces in many photos by person, with no names given.
 
-    It needs no model. If there is one, the groups that it recognises get their names.
+    It needs no model. If there is one, the groups that it recognises get their names, and those
+    that were rejected are left out.
     """
     from eigenfaces.archive.folders import check_folder
 
     model = options.model_if_any(model_path)
-    paths = options.images_in(photos)
+    heap = options.photos_in(photos)
     if output:
-        check_folder(output, paths, replace)
+        check_folder(output, [each.path for each in heap], replace)
     with console.progress_bar() as progress:
-        found = eigenfaces.group(paths, model=model, progress=progress, **settings)
+        found = eigenfaces.group(heap, model=model, progress=progress, **settings)
         folders = []
         if output and found.groups:
             folders = found.save(output, replace=replace, progress=progress)
     if as_json:
         console.print_json(found.to_dict())
     elif found.groups:
-        places = folders or [each.faces[0].path for each in found.groups]
-        rows = [
-            [str(number), each.name or "", str(len(each.faces)), str(place)]
-            for number, (each, place) in enumerate(zip(found.groups, places, strict=True), 1)
-        ]
-        console.print_table([">Group", "Name", ">Faces", "Folder" if folders else "Seen in"], rows)
+        _print_groups(found, folders)
     console.notice(
         f"{count(len(found.groups), 'group')} in {count(len(found.photos), 'photo')}, "
         f"and {count(found.ungrouped, 'face')} in no group"
     )
     if folders:
-        console.notice(f"name the folders in {output}, delete what is wrong, and train on it")
+        _advise_on(found, folders, model_path if model else None)
+    elif found.groups and not as_json:
+        console.notice("to see the faces and name them, add --output DIR")
     console.fail_if_unreadable(found.skipped)
+
+
+def _print_groups(found: "Grouping", folders: list[Path]) -> None:
+    places, rows = folders or [each.faces[0].path for each in found.groups], []
+    for number, (each, place) in enumerate(zip(found.groups, places, strict=True), 1):
+        name = each.name or (f"probably {each.probably}" if each.probably else "")
+        rows.append([str(number), name, str(len(each.faces)), str(place)])
+    console.print_table([">Group", "Name", ">Faces", "Folder" if folders else "Seen in"], rows)
+
+
+def _advise_on(found: "Grouping", folders: list[Path], model: Path | None) -> None:
+    """The one step that each new group needs. Training would drop the people of a model."""
+    new = [str(place) for each, place in zip(found.groups, folders, strict=True) if not each.name]
+    if model is None:
+        advice = "give each folder its person's name, delete what is wrong, and learn them"
+        steps = [["train", "--faces", str(folders[0].parent)]]
+    elif new:
+        advice = f"name or dismiss {count(len(new), 'new group')}, less any wrong pictures"
+        steps = [["enroll", "NAME", new[0]], ["reject", new[0]]]
+    else:
+        console.notice("nobody is new: the model knows every group")
+        return
+    which = ["--model", str(model)] if model and model != options.DEFAULT_MODEL else []
+    commands = " or ".join(f"`{shlex.join(['eigenfaces', *each, *which])}`" for each in steps)
+    console.notice(f"{advice} ({commands})")
 
 
 @click.command()

@@ -7,7 +7,7 @@ import math
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar, copy_context
 from functools import cache
@@ -67,7 +67,9 @@ def side_by_side(
     return results[0], results[1]
 
 
-def streamed(work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
+def streamed(
+    work: Callable[[_Item], _Result], items: Sequence[_Item]
+) -> Generator[_Result, None, None]:
     """Like `in_threads`, but never far ahead of whoever takes the results.
 
     It is for them to hold `one_blas_thread`, since only they know when they have finished.
