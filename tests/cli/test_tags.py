@@ -18,7 +18,9 @@ from PIL import Image
 import eigenfaces
 from eigenfaces.archive import tagging
 from eigenfaces.archive.judging import judge_photos
+from eigenfaces.faces.tags import Tags
 from eigenfaces.io.collections import Photo
+from eigenfaces.io.xmp.sidecars import Namesakes
 from eigenfaces.model.memory import Rejection
 
 ANN, BOB = (1, 1, 1.6, 40, 30), (5, 1, 1.6, 400, 150)
@@ -704,3 +706,27 @@ def test_regions_that_give_the_upright_size_are_read(learned, tmp_path):
     path = photo(tmp_path / "p.jpg", orientation=6)
     write(path, regions(("Name=Ann,Type=Face", ANN), orientation=6, size=(640, 480)))
     assert learned(path) == {"Ann": "ANN"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_series_of_edits_settles_and_no_guess_is_learned(family, renamed, both, sidecar, seed):
+    models = [family, renamed, renamed.remove("Bob")]
+    judged = [judge_photos(model, [Photo(both)]) for model in models]
+    random = np.random.default_rng(seed)
+    for _ in range(8):
+        place = [both, both.with_suffix(".xmp"), sidecar][random.integers(3)]
+        edits = [regions(("Name=Cy,Type=Face", (1, 1, 1, 45, 35))), regions(("Type=Face", BOB))]
+        edit = random.choice([*edits, "-Subject+=sea", "-TagsList+=a/b", "-XMP:City=Oslo"])
+        write(place, edit, "-Rating=1")
+        at = random.integers(4)
+        for _ in range(2):
+            content = sidecar.exists() and sidecar.read_bytes()
+            if at == 3:
+                plan = tagging.plan_clearing([both])
+            else:
+                plan = tagging.plan_tags(judged[at], model=models[at])
+            assert not plan.write()[0].error
+        assert content == (sidecar.exists() and sidecar.read_bytes())
+        assert {name for name, _ in Tags(both, Namesakes()).faces} <= {"Cy"}
+        absent = [["Eva"], ["Ann"], ["Ann", "Bob"], ["Ann", "Bob", "Eva"]][at]
+        assert not any(name.encode() in (content or b"") for name in absent)

@@ -129,10 +129,10 @@ class Struct:
     def _fields(self) -> Iterator[tuple[str, "str | etree._Element"]]:
         for holder in self._holders():
             yield from holder.items()
-            yield from ((child.tag, child) for child in holder.iterfind("*"))
+            yield from ((child.tag, child) for child in holder.iterchildren("*"))
 
     def _holders(self) -> list[etree._Element]:
-        return self._element.findall("rdf:Description", _NAMESPACES) or [self._element]
+        return list(self._element.iterchildren(_tag("rdf:Description"))) or [self._element]
 
     def _child(self, name: str, create: bool = False) -> etree._Element:
         found = dict(self._fields()).get(_tag(name))
