@@ -210,7 +210,7 @@ def test_enroll_adds_a_folder(cli, model, tmp_path, flags, fitted):
     (printed,) = cli(
         "enroll", "Ada", copy_orl(tmp_path / "a", [30], [1, 2]), *flags, "--json"
     ).lines
-    assert set(printed) == MODEL_KEYS | {"added", "skipped", "looks_like"}
+    assert set(printed) == MODEL_KEYS | {"added", "skipped", "looks_like", "doubt"}
     assert (printed["added"], printed["fitted"]) == (2, fitted)
     assert re.search(r"^Ada +2$", cli("info").out, re.MULTILINE)
 
