@@ -13,7 +13,7 @@ from eigenfaces.archive.revising import Revision
 from eigenfaces.detection.download import cache_folder
 from eigenfaces.errors import ImageError, InputError, Notice, notify_all
 from eigenfaces.faces.tags import Tags, is_same_face, name_at
-from eigenfaces.io.collections import Photo, find_images
+from eigenfaces.io.collections import Photo, find_photos
 from eigenfaces.io.xmp.ledger import Entry
 from eigenfaces.io.xmp.sidecars import (
     Namesakes,
@@ -163,19 +163,19 @@ def tag(
     fdr, far, thorough, detector, index
         As for `find`.
     """
-    paths = find_images(photos)
+    heap = find_photos(photos)
     if clear:
-        plan = plan_clearing(paths, progress)
+        plan = plan_clearing([photo.path for photo in heap], progress)
     elif model is None:
         raise InputError("give a model to tag with, or ask to clear the tags")
     else:
         scanning = {"thorough": thorough, "detector": detector, "index": index}
-        plan = plan_photos(paths, model=model, fdr=fdr, far=far, progress=progress, **scanning)
+        plan = plan_photos(heap, model=model, fdr=fdr, far=far, progress=progress, **scanning)
     return plan.photos if dry_run else plan.write(progress)
 
 
 def plan_photos(
-    paths: list[Path],
+    heap: list[Photo],
     *,
     model: Recognizer,
     fdr: float | None,
@@ -185,7 +185,6 @@ def plan_photos(
 ) -> TagPlan:
     """As `plan_tags`, for photos that are yet to be read. The other options are `scan`'s."""
     check_model(model)
-    heap = list(map(Photo, paths))
     judged = judge_photos(model, heap, fdr=fdr, far=far, quiet=True, progress=progress, **scanning)
     return plan_tags(judged, model=model, fdr=fdr, far=far, progress=progress)
 

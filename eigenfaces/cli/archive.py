@@ -238,8 +238,8 @@ def tag(
         if clear:
             plan = plan_clearing(options.images_in(photos), progress)
         else:
-            model, paths = eigenfaces.load(model_path, recipe=recipe), options.images_in(photos)
-            plan = plan_photos(paths, model=model, progress=progress, **settings)
+            model, heap = eigenfaces.load(model_path, recipe=recipe), options.photos_in(photos)
+            plan = plan_photos(heap, model=model, progress=progress, **settings)
         tagged = plan.photos if dry_run else plan.write(progress)
     if as_json:
         for each in tagged:
