@@ -44,6 +44,9 @@ class WeightsOnDisk(NDArrayOperatorsMixin):
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
         return self._whole.astype(dtype or np.float32, copy=bool(copy))
 
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **named: Any) -> Any:
+        return getattr(ufunc, method)(*(self._whole if x is self else x for x in inputs), **named)
+
     def __getattr__(self, name: str) -> Any:
         return getattr(self._whole, name)
 

@@ -14,11 +14,14 @@ from benchmarks.accuracy import data_folder
 from benchmarks.common import ORL, ROOT, print_table, verdict
 from benchmarks.galleries import Pool, lfw_pool, mean_outcome, pool_of
 from benchmarks.processes import run_process, setting
-from eigenfaces import empty_model
+from eigenfaces import Faces, empty_model
+from eigenfaces.faces.loading import face_matrix
+from eigenfaces.io.collections import Photo, find_images
 
 Describe = Callable[[np.ndarray], np.ndarray]
 FUNCTIONS = "hog", "network", "thumbnail", "histogram"
 TAIL_RATES = np.array([1e-2, 3e-3, 1e-3, 3e-4])
+N_AVERAGED = 300  # faces of FairFace; as many others are tested
 recipes = SimpleNamespace()  # what the entry points name
 
 
@@ -26,11 +29,16 @@ def run() -> None:
     """Measure and print."""
     data = data_folder()
     lfw, caltech = lfw_pool(data), pool_of(data / "caltech-enrol.csv", data / "caltech-probe.csv")
+    fairface = _fairface(data)
     with tempfile.TemporaryDirectory() as folder:
         _install(Path(folder))
+        mean = np.mean([recipes.network(face) for face in fairface.images[:N_AVERAGED]], axis=0)
+        mean += import_module("eigenfaces_dlib")._mean
+        print("dlib's mean", mean.reshape(-1, 8).round(3), sep="\n")
         print_table("dlib's priors", ("Against", "Centre", "Scale"), _dlib_priors(lfw.half(0)))
         galleries = [("LFW", lfw, *size) for size in ((5, 1), (5, 5), (20, 5))]
         galleries += [("LFW, other half", lfw.half(1), 20, 5), ("Caltech", caltech, 5, 3)]
+        galleries += [("FairFace", Pool(fairface.select(range(N_AVERAGED, len(fairface)))), 15, 1)]
         print_table(
             "Named rightly, and strangers named, at each model's own 1%",
             ("Gallery", "robust", "dlib"),
@@ -45,6 +53,11 @@ def run() -> None:
             ("Set", "Features", "Strangers named", "Strangers verified", ""),
             _caution_rows({"LFW": lfw, "Caltech": caltech, "ORL": pool_of(ORL)}),
         )
+
+
+def _fairface(data: Path) -> Faces:
+    photos = [Photo(path, path.name) for path in find_images(data / "groups")[: 3 * N_AVERAGED]]
+    return face_matrix(photos, empty_model().aligner()).select(range(2 * N_AVERAGED))
 
 
 def _install(folder: Path) -> None:

@@ -2,6 +2,7 @@
 
 from importlib.metadata import distribution
 from math import inf
+from pathlib import Path
 
 import dlib
 import numpy as np
@@ -17,6 +18,8 @@ def _weights(name: str) -> str:
 
 _landmarks = dlib.shape_predictor(_weights("shape_predictor_5_face_landmarks"))
 _network = dlib.face_recognition_model_v1(_weights("dlib_face_recognition_resnet_model_v1"))
+# Angles about the mean of a balanced population spare the groups that the network finds alike.
+_mean = np.loadtxt(Path(__file__).with_name("mean.txt")).ravel()
 
 
 def describe(face: np.ndarray) -> np.ndarray:
@@ -24,9 +27,9 @@ def describe(face: np.ndarray) -> np.ndarray:
     height, width = face.shape
     colour = np.dstack([face] * 3)
     box = dlib.rectangle(0, height // 5, width - 1, height - 1)  # where its detector puts a face
-    return np.array(_network.compute_face_descriptor(colour, _landmarks(colour, box)))
+    return np.array(_network.compute_face_descriptor(colour, _landmarks(colour, box))) - _mean
 
 
-# `scripts/benchmark.py plug_ins` fits these to the far tail of strangers' cosines. A gallery shows
-# only their middle, which says little of the tail, so no number of people outweighs the prior.
-RECIPE = Embedder(describe, Prior(0.898, 0.0056, inf), Prior(0.879, 0.0070, inf))
+# `scripts/benchmark.py plug_ins` derives the mean, and fits these to the far tail of strangers'
+# cosines. A gallery shows only their middle, so no number of people outweighs the prior.
+RECIPE = Embedder(describe, Prior(0.403, 0.0363, inf), Prior(0.363, 0.0380, inf))
