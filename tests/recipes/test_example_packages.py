@@ -85,6 +85,9 @@ def test_a_recipe_may_be_named_for_one_run(answer, people, tmp_path):
     eigenfaces.train(people).save(MODEL)
     before, model = (tmp_path / MODEL).read_bytes(), eigenfaces.train(people, recipe="hog")
     expected = pytest.approx(model.recognize(other)[0].distance, abs=1e-5)
+    assert answer("recognize", other, *hog)["faces"][0]["distance"] == expected
+    assert answer("verify", *hog, photo, photo)["same"]
+    assert not answer("verify", *hog, photo, orl_path(4, 1))["same"]
     assert answer("find", "s2", other, *hog)["distance"] == expected
     alone = eigenfaces.empty_model("hog").enroll("x", photo).recognize(other)[0].distance
     assert answer("find", photo, other, *hog)["distance"] == pytest.approx(alone, abs=1e-5)
