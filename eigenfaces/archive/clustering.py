@@ -69,7 +69,7 @@ def find_groups(
         return []
     with one_blas_thread():
         rows = np.asarray(weights, np.float32)
-        distinct, original = np.unique(_originals(rows, photos, rule.copy), return_inverse=True)
+        distinct, original = np.unique(originals(rows, photos, rule.copy), return_inverse=True)
         rows, fewest = rows[distinct], 2 if min_size < 3 else 3
         labels = _proposed(rows, photos[distinct], rule)
         for _ in range(_ROUNDS):
@@ -96,7 +96,7 @@ def halves(weights: ArrayLike) -> list[np.ndarray]:
     return sorted(_members(second, 1), key=len, reverse=True)
 
 
-def _originals(rows: np.ndarray, photos: np.ndarray, cosine: float) -> np.ndarray:
+def originals(rows: np.ndarray, photos: np.ndarray, cosine: float) -> np.ndarray:
     """For each face, the first of its copies, which may be itself."""
     identity, first = _identity(rows), np.arange(len(rows))
 

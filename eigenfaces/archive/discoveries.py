@@ -11,7 +11,6 @@ import numpy as np
 from eigenfaces.matching.calibration import Impostors
 from eigenfaces.matching.gallery import NearestMean
 from eigenfaces.subspace.projection import unit_columns
-from eigenfaces.training.sampling import NEAR_COPY
 
 FDR = 0.01
 RIDGE = 5.0  # the strangers' scatter along a direction, at which that direction counts for half
@@ -20,7 +19,6 @@ PRIOR_STRANGERS = 100  # the model's own calibration counts for as many of the b
 _ROUNDS = 3  # with more, a lookalike who once joined draws in their other photos
 _MOST_STRANGERS = 3000  # more tell nothing new
 _LOW = 0.15  # this quantile and the median show the scale: the person's own faces lie above both
-_WINDOW = 256  # of faces in order of score, among which a face's copies are sought
 
 
 def count_strangers(rates: np.ndarray) -> int:
@@ -32,20 +30,6 @@ def rate_needed(rates: np.ndarray, n_strangers: int, fdr: float) -> float:
     """Benjamini and Hochberg's limit: the laxest that lets in `fdr` strangers per face passed."""
     passing = np.sort(rates) * n_strangers <= fdr * np.arange(1, len(rates) + 1)
     return float(fdr * (np.flatnonzero(passing).max(initial=0) + 1) / max(n_strangers, 1))
-
-
-def originals(thumbnails: Sequence[np.ndarray], order: np.ndarray) -> np.ndarray:
-    """For each face, the first in `order` of its near copies, which lie close to it there."""
-    first = np.arange(len(order))
-    for start in range(0, len(order), _WINDOW):
-        back = max(start - _WINDOW, 0)
-        near = order[back : start + _WINDOW]
-        rows = _stacked(thumbnails, near)
-        alike = rows[start - back :] @ rows.T > NEAR_COPY
-        alike[:, start - back :] |= np.eye(len(alike), dtype=bool)  # a blank is unlike itself
-        for face, other in zip(near[start - back :], near[alike.argmax(axis=1)], strict=True):
-            first[face] = first[other]
-    return first
 
 
 def adapted_rates(

@@ -18,7 +18,7 @@ from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
 from eigenfaces.matching.results import Match
 from eigenfaces.model.api import empty_model
-from eigenfaces.model.batch import check_model, uses_shipped_space
+from eigenfaces.model.batch import check_model
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
@@ -143,7 +143,7 @@ def find(
         photos_of(name, photos, captions),
         model.aligner(detector),
         index,
-        weigh=uses_shipped_space(model),
+        weigh=True,
         thorough=thorough,
         progress=progress,
         task="Searching",

@@ -8,20 +8,21 @@ import heapq
 import math
 from collections.abc import Iterable, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import islice
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
+from eigenfaces.archive.clustering import RULE, originals
 from eigenfaces.archive.discoveries import (
     FDR,
     adapted_rates,
     count_strangers,
-    originals,
     rate_needed,
 )
+from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import InputError, ModelError
 from eigenfaces.faces.photos import Scanned
 from eigenfaces.faces.scan import scan
@@ -31,10 +32,10 @@ from eigenfaces.matching.results import Match
 from eigenfaces.model.batch import Recognised, uses_shipped_space
 from eigenfaces.model.identification import check_limit
 from eigenfaces.model.recognizer import Recognizer
+from eigenfaces.recipes.robust import ShippedSpace
 from eigenfaces.runtime.threads import one_blas_thread
 from eigenfaces.runtime.wording import count
 from eigenfaces.subspace.projection import unit_columns
-from eigenfaces.training.sampling import thumbnail_rows
 
 _PART = 128  # photos matched together
 _NO_PICTURE = np.empty((0, 0), np.uint8)
@@ -73,7 +74,7 @@ def judge_photos(
     **scanning: Any,
 ) -> Judgement:
     """As `judge`, for photos that are yet to be read. The other options are those of `scan`."""
-    scanned = scan(photos, model.aligner(detector), weigh=uses_shipped_space(model), **scanning)
+    scanned = scan(photos, model.aligner(detector), weigh=True, **scanning)
     with closing(scanned):
         return judge(model, scanned, fdr=fdr, far=far, threshold=threshold)
 
@@ -116,23 +117,22 @@ def judge_each(
     adapts = as_batch and isinstance(model.gallery, NearestMean) and not model.imitates_crops
     questions = [_Question(x, 0 if at else pictures) for at, x in enumerate(people)]
     photos: list[Scanned] = []
-    seen, remaining = _Seen(), iter(scanned)
+    shipped: list[np.ndarray] = []  # each face's weights, in which copies are known
+    own = shipped if uses_shipped_space(model) else []  # and the model's, if it adapts
+    remaining = iter(scanned)
     with one_blas_thread():
         while part := list(islice(remaining, _PART)):
             photos += map(_without_pictures, part)
             if not (faces := [face for found in part for face in found.faces]):
                 continue
-            images, weights = np.array([face.image for face in faces]), None
-            if uses_shipped_space(model):
-                weights = np.array([face.weights for face in faces]).T
-            elif adapts:
-                weights = model.weigh(images)
-            seen.thumbnails += list(thumbnail_rows(images).astype(np.float16))
-            if adapts and weights is not None:
-                seen.weights += list(unit_columns(weights).T.astype(np.float16, order="C"))
+            shipped += _compact_rows(in_shipped := _in_shipped_space(faces))
+            weights = in_shipped if own is shipped else None
+            if adapts and weights is None:
+                own += _compact_rows(weights := model.weigh([face.image for face in faces]))
             for each in questions:
                 rule: dict[str, Any] = {"far": far, "threshold": threshold, "person": each.person}
                 each.add(model.match(faces, top=1, weights=weights, **rule))
+        seen = _Seen(_originals(photos, shipped), own if adapts else [])
         fdr = (fdr or FDR) if as_batch else None
         return [_judgement(model, photos, each, seen, fdr) for each in questions]
 
@@ -148,12 +148,12 @@ def what_to_expect(n_answers: int, expected_wrong: float | None, noun: str = "na
     return f"expect {some} of the {count(n_answers, noun)} to be wrong"
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Seen:
-    """What is kept of each face, in 3.5 kB. There are no weights unless the model can adapt."""
+    """For each face, the first of its copies and, if the model can adapt, its weights."""
 
-    thumbnails: list[np.ndarray] = field(default_factory=list)
-    weights: list[np.ndarray] = field(default_factory=list)
+    originals: np.ndarray
+    weights: list[np.ndarray]
 
 
 class _Question:
@@ -203,10 +203,9 @@ def _discover(
     share = 1 if question.person is None else 1 / impostors.shape
     rates = 1 - (1 - np.array([match.stranger_rate for match in matches], float)) ** share
 
-    # Copies, and the frames of a burst, are judged once: by the least like of them.
-    order = np.lexsort((-rates, nearest, possible))
-    first = originals([seen.thumbnails[at] for at in which], order)
-    distinct, copy_of = np.unique(first, return_inverse=True)
+    # Copies, and the frames of a burst, are judged once: by the one with the median rate.
+    _, copy_of, sizes = np.unique(seen.originals[which], return_inverse=True, return_counts=True)
+    distinct = np.lexsort((rates, copy_of))[sizes.cumsum() - 1 - (sizes - 1) // 2]
     rates, people = rates[distinct], np.where(possible, nearest, -1)[distinct]
     n_strangers = count_strangers(rates)
     if fdr is None:
@@ -245,6 +244,22 @@ def _once_each(matches: list[Match]) -> list[Match]:
             matches[at] = _decided(matches[at], name not in given)
             given.add(name)
     return matches
+
+
+def _in_shipped_space(faces: list[AlignedFace]) -> np.ndarray:
+    if any(face.weights is None for face in faces):
+        return ShippedSpace().weigh(np.array([face.image for face in faces]))
+    return np.array([face.weights for face in faces]).T
+
+
+def _compact_rows(weights: np.ndarray) -> list[np.ndarray]:
+    """Unit vectors at half precision: 2 kB a face, which is all that a batch keeps of it."""
+    return list(unit_columns(weights).T.astype(np.float16, order="C"))
+
+
+def _originals(photos: list[Scanned], rows: list[np.ndarray]) -> np.ndarray:
+    places = np.repeat(np.arange(len(photos)), [len(each.faces) for each in photos] or 0)
+    return originals(np.array(rows, np.float32), places, RULE.copy) if rows else places
 
 
 def _without_pictures(found: Scanned) -> Scanned:

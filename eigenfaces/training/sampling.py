@@ -14,12 +14,7 @@ from eigenfaces.faces.matrix import Faces
 
 N_FOLDS = 5
 _MOST_FITTED_PEOPLE = 500  # which leaves each enough photos to show how one person varies
-NEAR_COPY = 0.986  # thumbnails' correlation: a burst's frames reach it, and few other photos do
-
-
-def thumbnail_rows(images: np.ndarray) -> np.ndarray:
-    """A row for each face. Two are near copies if their inner product is over `NEAR_COPY`."""
-    return correlation_rows(images, (28, 23))
+_NEAR_COPY = 0.986  # thumbnails' correlation: a burst's frames reach it, and few other photos do
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +43,10 @@ class SampleIndex:
         order = sorted(range(len(faces)), key=lambda at: (people[at], prints[at]))
         for _, group in groupby(order, people.__getitem__):
             own = np.array(list(group))
-            rows, rank = thumbnail_rows(faces.images[own]), 0
+            rows, rank = correlation_rows(faces.images[own], (28, 23)), 0
             for face, row in zip(own, rows, strict=True):
                 if ranks[face] < 0:
-                    ranks[own[(rows @ row > NEAR_COPY) & (ranks[own] < 0)]] = rank
+                    ranks[own[(rows @ row > _NEAR_COPY) & (ranks[own] < 0)]] = rank
                     ranks[face], distinct[face], rank = rank, True, rank + 1
         return cls(people, ranks, distinct)
 
