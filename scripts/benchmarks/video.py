@@ -39,6 +39,7 @@ def run() -> None:
         contestants: dict[str, Callable[[], object]] = {
             "Decode and detect": partial(_detect_only, video),
             "watch": watching,
+            "watch --events": partial(watching, on_event=lambda _: None),
             "watch --output": partial(watching, output=folder / "annotated.mp4"),
         }
         names = [each.name or each.status for each in watching().appearances]

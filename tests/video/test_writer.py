@@ -161,7 +161,8 @@ def test_a_full_disk_is_reported_and_leaves_the_earlier_video(saved, tmp_path):
         "from eigenfaces.cli import main; main('watch')"
     )
     options = "--model", saved, "--detector", "none", "--output", output, "--replace"
-    done = subprocess.run([sys.executable, "-c", limited, video, *options], capture_output=True)
+    python = sys.executable, "-B"  # or the limit would leave truncated bytecode behind
+    done = subprocess.run([*python, "-c", limited, video, *options], capture_output=True)
     assert (done.returncode, done.stderr.count(b"\n"), output.read_bytes()) == (1, 1, b"earlier")
     assert b"file too large" in done.stderr
     assert b"From" in done.stdout
