@@ -56,13 +56,16 @@ def scan(
     """
     weigh, thorough = weigh or index is not None, searching.get("thorough", False)
     animated: set[Path] = set()
+    was_slow = False
 
     def search(photo: Photo) -> Scanned:
+        nonlocal was_slow
         picture = read_picture(photo)
         if picture.animated:
             animated.add(photo.path)
         faces = with_keys(aligner.faces(picture, **searching), picture)
         tried = None if faces else aligner.tried(picture, thorough=thorough)
+        was_slow = was_slow or weigh or not faces or faces[0].detected
         return Scanned(photo, _weighed(faces) if weigh else faces, picture.shape, tried)
 
     # A photo with several boxes is listed once for each, and searched once for all.
@@ -89,7 +92,9 @@ def scan(
             stamp = " ".join([aligner.stamp(), *sorted(key for key in searching if searching[key])])
             known = stack.enter_context(open_index(Path(index), stamp))
         may_be_crops = aligner.alignment.from_crops and not weigh
-        results = stack.enter_context(closing(_spread(look_at, photos, may_be_crops)))
+        in_turn = known or (may_be_crops and photos and not _is_large(photos[0]))
+        spread = _spread(look_at, photos, lambda: bool(in_turn) and not was_slow)
+        results = stack.enter_context(closing(spread))
         for done, scanned in enumerate(results, 1):
             if scanned.error and not quiet:
                 skipped.append(scanned.as_skipped())
@@ -166,16 +171,13 @@ def _chosen(found: Scanned, choose: Choice, alignment: Alignment) -> Scanned:
 
 
 def _spread(
-    look_at: Callable[[Photo], Scanned], photos: Sequence[Photo], may_be_crops: bool
+    look_at: Callable[[Photo], Scanned], photos: Sequence[Photo], is_quick: Callable[[], bool]
 ) -> Generator[Scanned, None, None]:
-    """Small crops are read in turn. Threads take over once a photo has needed the detector."""
+    """Small crops and indexed photos are taken in turn. Threads take over after a slow one."""
     done = 0
-    if may_be_crops and photos and not _is_large(photos[0]):
-        for scanned in map(look_at, photos):
-            yield scanned
-            done += 1
-            if scanned.tried or any(face.detected for face in scanned.faces):
-                break
+    while done < len(photos) and is_quick():
+        yield look_at(photos[done])
+        done += 1
     yield from streamed(look_at, photos[done:])
 
 

@@ -15,6 +15,7 @@ import numpy as np
 import eigenfaces
 from benchmarks.accuracy import data_folder
 from benchmarks.common import duration, print_table, verdict
+from benchmarks.processes import EIGENFACES, setting, time_and_memory
 from eigenfaces.archive import discoveries
 from eigenfaces.archive.judging import judge
 from eigenfaces.detection.aligner import AlignedFace
@@ -61,6 +62,7 @@ def run() -> None:
     other_archives(family, others, _scanned(list_photos(data / "caltech")))
     moving(data / "lfw/crowd")
     moving(data / "caltech")
+    scale(data, Path(setting("EIGENFACES_FAIRFACE", "the folder of FairFace's 40,000 photos")))
 
 
 def targets(family: list[Scanned], others: list[Scanned]) -> None:
@@ -130,6 +132,18 @@ def moving(folder: Path) -> None:
     )
     header = "First", "Again", "Renamed", "Copied", "A tenth at most"
     print_table(f"CPU time to scan {folder.name} with an index", header, [row])
+
+
+def scale(data: Path, photos: Path) -> None:
+    """`tag` as a whole process, in a large archive of strangers: twice, with one index."""
+    with tempfile.TemporaryDirectory() as folder:
+        eigenfaces.train(data / "lfw/enrol").save(model := Path(folder, "model.npz"))
+        options = "--dry-run", "--model", model, "--index", Path(folder, "index")
+        runs = {
+            x: time_and_memory(*EIGENFACES, "tag", photos, *options) for x in ("First", "Again")
+        }
+    rows = [(x, duration(seconds), f"{peak / 1e6:,.0f} MB") for x, (seconds, peak) in runs.items()]
+    print_table(f"`tag` in {len(find_images(photos)):,} photos", ("Run", "Time", "Memory"), rows)
 
 
 def _scanned(photos: list[Photo], index: Path | None = None) -> list[Scanned]:
