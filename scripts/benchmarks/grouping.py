@@ -9,7 +9,7 @@ import numpy as np
 import eigenfaces
 from benchmarks.accuracy import data_folder
 from benchmarks.common import duration, print_table, verdict
-from benchmarks.galleries import Pool
+from benchmarks.galleries import Pool, mean_outcome
 from benchmarks.heaps import TARGETS, Heap, Score, heaps, mean_score, pools, score
 from benchmarks.processes import EIGENFACES, setting, time_and_memory
 from eigenfaces.archive.clustering import RULE
@@ -19,7 +19,9 @@ from eigenfaces.io.collections import find_images
 def run() -> None:
     """Measure and print."""
     data = data_folder()
-    _accuracy(pools(data))
+    sets = pools(data)
+    _accuracy(sets)
+    _children(sets["Children"])
     fairface = find_images(setting("EIGENFACES_FAIRFACE", "the folder of FairFace's 40,000 photos"))
     _index(fairface[:2000], find_images(data / "caltech")[0])
     _scale(fairface[:40_000])
@@ -45,6 +47,14 @@ def _of_photos(heap: Heap, index: Path) -> Score:
     found = eigenfaces.group(person, index=index, detector="yunet")
     groups = [np.array([person[face.path] for face in each.faces]) for each in found.groups]
     return score(groups, heap.people[heap.chosen])
+
+
+def _children(children: Pool) -> None:
+    """Each has one photo, so whether a child is known again cannot be measured."""
+    outcome = mean_outcome(children.draws(5, 1))
+    row = f"{outcome.strangers:.1%}", f"{outcome.worst:.1%}"
+    title = f"Five of {len(children.faces)} children under ten are enrolled: the others named"
+    print_table(title, ("Mean", "Worst gallery"), [row])
 
 
 def _index(photos: list[Path], wanted: Path) -> None:
