@@ -19,6 +19,8 @@ from eigenfaces.runtime.threads import in_threads, one_blas_thread
 from eigenfaces.subspace.projection import unit_columns
 
 _ROUNDS = 3  # of judging the groups and dealing out the faces; more change next to nothing
+# The leading components follow pose and light, but not the detail that resizing and noise spoil.
+_COARSE_TEXTURE = slice(N_IDENTITY, N_IDENTITY + 100)
 _SPARE_OUTSIDERS = 5  # so that a small group is not judged by a face or two of its own person
 
 
@@ -29,7 +31,7 @@ class Rule:
     Attributes
     ----------
     copy : float
-        Faces this alike are copies, or frames of a burst, and count once.
+        Faces whose coarse texture is this alike are copies, or frames of a burst. They count once.
     alike : float
         The mean cosine that links a rough cluster, in the identity part alone, which is quick.
     link, cohesion : float
@@ -39,7 +41,7 @@ class Rule:
         By how much each face, and a group's faces on average, must stand apart from its outsiders.
     """
 
-    copy: float = 0.87
+    copy: float = 0.92
     alike: float = 0.4
     link: float = 0.22
     cohesion: float = 0.3
@@ -98,14 +100,14 @@ def halves(weights: ArrayLike) -> list[np.ndarray]:
 
 def originals(rows: np.ndarray, photos: np.ndarray, cosine: float) -> np.ndarray:
     """For each face, the first of its copies, which may be itself."""
-    identity, first = _identity(rows), np.arange(len(rows))
+    coarse, first = unit_columns(rows[:, _COARSE_TEXTURE].T).T, np.arange(len(rows))
 
     def search(block: np.ndarray) -> None:
-        # The identity part is the steadier, so it rules out nearly every face at little cost.
-        near = identity[block] @ identity[: block[-1] + 1].T >= cosine
-        near = np.union1d(np.flatnonzero(near.any(axis=0)), block)
-        copies = (rows[block] @ rows[near].T >= cosine) & (photos[block, None] != photos[near])
-        first[block] = near[(copies | (block[:, None] == near)).argmax(axis=1)]
+        earlier = slice(block[-1] + 1)
+        copies = coarse[block] @ coarse[earlier].T >= cosine
+        copies &= photos[block, np.newaxis] != photos[earlier]
+        copies[np.arange(len(block)), block] = True
+        first[block] = copies.argmax(axis=1)
 
     in_threads(search, blocks(first.copy()))
     for face, earlier in enumerate(first):  # a burst drifts, so follow it to its start

@@ -1,12 +1,15 @@
 """Heaps of faces whose people are known, and how well a rule sorts them."""
 
 import csv
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from PIL import Image
 
 from benchmarks.common import ORL
 from benchmarks.galleries import Pool, lfw_pool, pool_of
@@ -18,6 +21,7 @@ from eigenfaces.model.api import empty_model
 from eigenfaces.subspace.projection import unit_columns
 
 N_DRAWS = 10
+N_BURSTS, N_FRAMES = 60, 6
 
 
 class Score(NamedTuple):
@@ -48,6 +52,7 @@ TARGETS = {
     "Lookalikes, 21 photos each (a stand-in)": Score(0.98),
     "Lookalikes, 4 photos each (a stand-in)": Score(0.98),
     "Children, one photo each": Score(nobody=2),
+    "Passers-by, one burst each": Score(nobody=3),
 }
 
 
@@ -101,6 +106,7 @@ def pools(data: Path) -> dict[str, Pool]:
     return {name: pool_of(folder, detector="yunet") for name, folder in sets.items()} | {
         "LFW": Pool(lfw.faces.joined(crowd), lfw.outsiders + len(crowd)),
         "Children": Pool(children),
+        "Bursts": Pool(face_matrix(list(_frames(crowd.paths[:N_BURSTS])), aligner)),
     }
 
 
@@ -131,8 +137,27 @@ def heaps(pools: dict[str, Pool], half: int | None = None) -> dict[str, list[Hea
         *([heap(name)] for name in ("Caltech", "ORL", "Yale A")),
         *([_room(n_photos, random) for _ in range(N_DRAWS)] for n_photos in (21, 4)),
         [heap("Children")],
+        [_as_strangers(heap("Bursts"))],
     ]
     return dict(zip(TARGETS, every, strict=True))
+
+
+def _frames(paths: Iterable[Path]) -> Iterator[Photo]:
+    """Each photo as a shaky camera would take it several times."""
+    random = np.random.default_rng(0)
+    for path, _ in product(paths, range(N_FRAMES)):
+        frame, side = Image.open(path).convert("L"), round(150 * random.uniform(0.85, 1.2))
+        turn, shift = random.uniform(-3, 3), tuple(random.uniform(-4, 4, 2))
+        frame = frame.rotate(turn, Image.Resampling.BICUBIC, translate=shift).resize((side, side))
+        pixels = np.array(frame) * random.uniform(0.85, 1.15) + random.normal(0, 3, frame.size)
+        file = io.BytesIO()
+        Image.fromarray(pixels.clip(0, 255).astype(np.uint8)).save(file, "JPEG", quality=75)
+        yield Photo(path, path.name, image=file.getvalue())
+
+
+def _as_strangers(bursts: Heap) -> Heap:
+    """So that any group of frames counts as one of nobody."""
+    return Heap(bursts.weights, np.arange(len(bursts.people)), bursts.chosen)
 
 
 def _room(n_photos: int, random: np.random.Generator) -> Heap:

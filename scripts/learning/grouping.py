@@ -15,7 +15,14 @@ from benchmarks.heaps import AMONG_STRANGERS, TARGETS, Heap, Score, heaps, mean_
 
 from eigenfaces.archive.clustering import RULE, Rule
 
-STEPS = {"alike": 0.02, "link": 0.01, "cohesion": 0.01, "face_margin": 0.005, "group_margin": 0.01}
+STEPS = {
+    "copy": 0.01,
+    "alike": 0.02,
+    "link": 0.01,
+    "cohesion": 0.01,
+    "face_margin": 0.005,
+    "group_margin": 0.01,
+}
 SPARE_PRECISION, SPARE_RECALL = 0.01, 0.03  # beyond each target, for other people
 WORTH_A_STEP = 0.005  # a smaller gain is chance
 
