@@ -34,9 +34,9 @@ class Rule:
         Faces whose coarse texture is this alike are copies, or frames of a burst. They count once.
     alike : float
         The mean cosine that links a rough cluster, in the identity part alone, which is quick.
-    link, cohesion : float
-        The `cosine` and `cohesion` with which each is linked anew on all the weights. With one
-        camera in one room everyone looks more alike, so two tight clusters must be nearer to join.
+    link, both_tight, either_tight : float
+        The `cosine` and `tight` with which each is linked anew on all the weights. With one camera
+        in one room everyone looks more alike, so tight clusters must be nearer to join.
     face_margin, group_margin : float
         By how much each face, and a group's faces on average, must stand apart from its outsiders.
     """
@@ -44,7 +44,8 @@ class Rule:
     copy: float = 0.92
     alike: float = 0.4
     link: float = 0.22
-    cohesion: float = 0.3
+    both_tight: float = 0.3
+    either_tight: float = 0.52
     face_margin: float = 0.29
     group_margin: float = 0.35
 
@@ -118,8 +119,9 @@ def originals(rows: np.ndarray, photos: np.ndarray, cosine: float) -> np.ndarray
 def _proposed(rows: np.ndarray, photos: np.ndarray, rule: Rule) -> np.ndarray:
     """Label each face with the first of its cluster."""
     labels = average_linkage(_identity(rows), rule.alike, photos=photos)
+    tight = rule.both_tight, rule.either_tight
     for faces in _members(labels, 6):  # fewer cannot be two groups
-        labels[faces] = faces[average_linkage(rows[faces], rule.link, cohesion=rule.cohesion)]
+        labels[faces] = faces[average_linkage(rows[faces], rule.link, tight=tight)]
     return labels
 
 
@@ -184,7 +186,7 @@ def _members(labels: np.ndarray, fewest: int) -> list[np.ndarray]:
 
 def cluster(rows: np.ndarray, photos: np.ndarray) -> list[np.ndarray]:
     """The rough clusters of identity rows."""
-    labels = average_linkage(rows, 0.42, photos=photos, cohesion=0.55)
+    labels = average_linkage(rows, 0.42, photos=photos, tight=(0.55, 1))
     return sorted(_members(labels, 3), key=len, reverse=True)
 
 

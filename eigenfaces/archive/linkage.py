@@ -17,7 +17,11 @@ _BLOCK = 256  # rows that are compared with all the others at a time
 
 
 def average_linkage(
-    rows: np.ndarray, cosine: float, *, photos: np.ndarray | None = None, cohesion: float = 1
+    rows: np.ndarray,
+    cosine: float,
+    *,
+    photos: np.ndarray | None = None,
+    tight: tuple[float, float] | None = None,
 ) -> np.ndarray:
     """Label each face with the first face of its cluster.
 
@@ -29,8 +33,9 @@ def average_linkage(
         Two clusters are joined while the mean cosine between their faces is at least this.
     photos : int array of shape (n_faces,), optional
         Which photo each face is in. Two faces of one photo are never joined.
-    cohesion : float
-        If the mean cosine within both clusters is above this, `cosine` rises in proportion.
+    tight : (float, float), optional
+        `cosine` rises in proportion once the mean cosine within both clusters is above the first,
+        or within either is above the second.
     """
     n_faces = len(rows)
     means, sizes = np.array(rows, np.float32, order="C"), np.ones((n_faces, 1), np.float32)
@@ -39,8 +44,10 @@ def average_linkage(
 
     def search(block: np.ndarray, others: np.ndarray) -> None:
         cosines = means[block] @ others
-        if cohesion < 1:
-            cosines /= np.minimum.outer(tightness[block], tightness[growing])
+        if tight:
+            both = np.minimum.outer(within[block], within[growing]) / tight[0]
+            either = np.maximum.outer(within[block], within[growing]) / tight[1]
+            cosines /= np.maximum(both, either).clip(min=1)
         if photos is not None:
             cosines[(seen_in[block] @ showing).nonzero()] = -np.inf
         each = np.arange(len(block))
@@ -52,7 +59,7 @@ def average_linkage(
         if photos is not None:
             seen_in = csr_array((np.ones(n_faces, bool), (labels, photos)))
             showing = seen_in[growing].T.tocsr()
-        tightness = np.maximum(_cohesions(means, sizes[:, 0]) / cohesion, 1)
+        within = _cohesions(means, sizes[:, 0])
         in_threads(partial(search, others=means[growing].T), blocks(stale))
         # A mean is no nearer than the nearest of its parts, so a lone cluster is finished.
         growing = growing[scores[growing] >= cosine]

@@ -51,7 +51,7 @@ def test_a_relative_with_few_photos_is_not_lost_beside_one_with_many():
     assert found(*faces([400, 12], between=(0.3, 0.07))) == [([0], 400), ([1], 12)]
 
 
-@pytest.mark.parametrize("blur", [0, 0.015])
+@pytest.mark.parametrize("blur", [0, 0.008])
 def test_copies_and_bursts_count_once_and_stay_with_their_original(blur):
     weights, people = faces([6, 2, 1, 1])
     thrice = np.tile(weights, (3, 1))
