@@ -33,6 +33,7 @@ PARTS = (
     "scale",
     "video",
     "web",
+    "page",
 )
 
 

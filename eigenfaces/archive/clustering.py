@@ -5,10 +5,7 @@ everyone else, and a chance group has outsiders all around it. So linkage only p
 each is then judged against the outsiders who come nearest to it.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -182,37 +179,3 @@ def _members(labels: np.ndarray, fewest: int) -> list[np.ndarray]:
     order = labels.argsort(kind="stable")
     parts = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
     return [each for each in parts if len(each) >= fewest]
-
-
-def cluster(rows: np.ndarray, photos: np.ndarray) -> list[np.ndarray]:
-    """The rough clusters of identity rows."""
-    labels = average_linkage(rows, 0.42, photos=photos, tight=(0.55, 1))
-    return sorted(_members(labels, 3), key=len, reverse=True)
-
-
-class Named(Protocol):
-    """A face with the name that a model gave it, such as a `Match`."""
-
-    @property
-    def name(self) -> str | None: ...
-
-
-def name_groups(
-    groups: Sequence[np.ndarray], matches: Sequence[Named], photos: ArrayLike
-) -> list[tuple[str | None, np.ndarray]]:
-    """Give a group the name that most of its faces got, and join the groups of one name.
-
-    `matches` and `photos` have an entry for each face. Where two groups share a photo, only the one
-    with more recognised faces gets the name. The largest group comes first.
-    """
-    photos = np.asarray(photos)
-    votes = [Counter(matches[at].name for at in each).most_common(1)[0] for each in groups]
-    named: dict[str, list[int]] = defaultdict(list)
-    result: list[tuple[str | None, np.ndarray]] = []
-    for (name, n_votes), faces in sorted(zip(votes, groups, strict=True), key=lambda x: -x[0][1]):
-        if name and 2 * n_votes > len(faces) and set(photos[faces]).isdisjoint(photos[named[name]]):
-            named[name].extend(faces)
-        else:
-            result.append((None, faces))
-    result += [(name, np.sort(faces)) for name, faces in named.items()]
-    return sorted(result, key=lambda each: (-len(each[1]), each[1][0]))

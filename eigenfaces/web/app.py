@@ -6,7 +6,9 @@ from flask import Flask
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from eigenfaces.errors import EigenfacesError
+from eigenfaces.web.collection import Collection
 from eigenfaces.web.guard import add_safety_headers, refuse_other_sites, require_token
+from eigenfaces.web.history import History
 from eigenfaces.web.live_model import LiveModel
 from eigenfaces.web.refusals import MOST_PHOTOS, UPLOAD_LIMIT, http_error, refusal, too_large
 from eigenfaces.web.routes import api
@@ -15,7 +17,9 @@ from eigenfaces.web.workers import Workers
 _MOST_FIELDS = 5  # of a form, beside its photos
 
 
-def create_app(model: LiveModel, workers: Workers, token: str) -> Flask:
+def create_app(
+    model: LiveModel, workers: Workers, token: str, collection: Collection | None = None
+) -> Flask:
     """Make the application, for those who have the token."""
     # Windows may have these registered as plain text, which a browser refuses to run.
     mimetypes.add_type("text/javascript", ".js")
@@ -25,6 +29,8 @@ def create_app(model: LiveModel, workers: Workers, token: str) -> Flask:
         MODEL=model,
         WORKERS=workers,
         TOKEN=token,
+        COLLECTION=collection,
+        HISTORY=History(model),
         MAX_CONTENT_LENGTH=UPLOAD_LIMIT,
         MAX_FORM_PARTS=MOST_PHOTOS + _MOST_FIELDS,
     )

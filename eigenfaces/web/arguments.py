@@ -1,10 +1,8 @@
 """What a request asks for, in its form or its query. Each refusal says what was expected."""
 
 import math
-from base64 import b64decode
 from urllib.parse import parse_qs
 
-import numpy as np
 from flask import request
 
 from eigenfaces.errors import InputError
@@ -72,27 +70,9 @@ def photo(key: str = "photo") -> tuple[bytes, str]:
     return contents[0], filenames[0]
 
 
-def data_urls(key: str) -> list[bytes]:
-    """The contents of the pictures that a field gives as data URLs."""
-    try:
-        return [b64decode(each.partition(",")[2]) for each in each_given(key)]
-    except ValueError as error:
-        raise InputError(f"each {key} must be a data URL in base64") from error
-
-
-def described_faces(length: int) -> tuple[np.ndarray, np.ndarray, list[str | None]]:
-    """Of each face in a JSON list: its `identity` of this length, its `photo` and its `name`."""
-    faces = request.get_json(force=True)
-    try:
-        rows = np.array([each["identity"] for each in faces], float).reshape(len(faces), length)
-        places = np.array([int(each["photo"]) for each in faces], int)
-        names = [str(each["name"]) if each["name"] else None for each in faces]
-        return np.asarray_chkfinite(rows), places, names
-    except (KeyError, TypeError, ValueError, OverflowError) as error:
-        raise InputError(
-            f"expected a list of faces, each with an identity of {length} numbers, the number of "
-            "its photo, and a name or null"
-        ) from error
+def face_id() -> str:
+    """A face of the served folder."""
+    return required("face", "names no face")
 
 
 def face() -> int | None:

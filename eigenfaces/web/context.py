@@ -1,16 +1,14 @@
 """What every route works with."""
 
-from functools import cache
-
 from flask import current_app, request
 from werkzeug.exceptions import Conflict
 
-from eigenfaces.model.api import empty_model
 from eigenfaces.model.recognizer import Recognizer
+from eigenfaces.web import arguments
+from eigenfaces.web.collection import Collection, Contents, Sighting
+from eigenfaces.web.history import History
 from eigenfaces.web.live_model import LiveModel
 from eigenfaces.web.workers import Workers
-
-_empty_model = cache(empty_model)
 
 
 def live() -> LiveModel:
@@ -33,4 +31,32 @@ def model() -> Recognizer:
 
 def model_or_empty() -> Recognizer:
     """The current model, or one of nobody while there is no file."""
-    return model() if live().version() else _empty_model()
+    return model() if live().version() else live().model_or_empty()
+
+
+def history() -> History:
+    """The latest changes."""
+    return current_app.config["HISTORY"]
+
+
+def collection_if_any() -> Collection | None:
+    """The folder that is served, if there is one."""
+    return current_app.config["COLLECTION"]
+
+
+def collection() -> Collection:
+    """The folder that is served."""
+    if not (served := collection_if_any()):
+        raise Conflict("no folder is served; start again with `eigenfaces serve FOLDER`")
+    return served
+
+
+def contents() -> Contents:
+    """What is in the folder."""
+    return collection().contents(model_or_empty())
+
+
+def sightings(key: str) -> list[Sighting]:
+    """The faces of the folder whose ids a field gives."""
+    ids = dict.fromkeys(arguments.each_given(key))
+    return list(map(contents().face, ids)) if ids else []

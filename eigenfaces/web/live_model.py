@@ -3,11 +3,14 @@
 import os
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from eigenfaces.errors import ModelError
-from eigenfaces.model.api import load
+from eigenfaces.model.api import empty_model, load
 from eigenfaces.model.recognizer import Recognizer
+
+_empty_model = cache(empty_model)
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class LiveModel:
     def snapshot(self) -> Snapshot:
         """The model as it is now. Raises `ModelError` if it is missing or damaged."""
         return self._if_current() or self._loader.submit(self._reload).result()
+
+    def model_or_empty(self) -> Recognizer:
+        """The model as it is now, or one of nobody while there is no file."""
+        return self.snapshot().model if self.version() else _empty_model()
 
     def _if_current(self) -> Snapshot | None:
         snapshot = self._snapshot

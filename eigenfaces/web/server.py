@@ -7,7 +7,7 @@ import re
 import secrets
 import socket
 from collections.abc import Callable
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from waitress import create_server
@@ -15,6 +15,7 @@ from waitress import create_server
 from eigenfaces.errors import InputError
 from eigenfaces.runtime.threads import one_blas_thread
 from eigenfaces.web.app import create_app
+from eigenfaces.web.collection import Collection
 from eigenfaces.web.live_model import LiveModel
 from eigenfaces.web.refusals import UPLOAD_LIMIT
 from eigenfaces.web.workers import MOST_CHANGES, Workers
@@ -38,15 +39,20 @@ def serve(
     ModelError
         If there is a file at `model_path`, and it is not a sound model.
     InputError
-        If the port cannot be had.
+        If the port cannot be had, or `folder` is not one.
     """
     logging.getLogger("waitress").setLevel(logging.ERROR)  # it warns of every burst of thumbnails
     model, token = LiveModel(model_path), _token()
     if model.version():
         model.snapshot()
-    with closing(Workers()) as workers, _listen(port) as listener:
+    with ExitStack() as stack:
+        collection = stack.enter_context(closing(Collection(folder, index))) if folder else None
+        workers, listener = (
+            stack.enter_context(closing(Workers())),
+            stack.enter_context(_listen(port)),
+        )
         server = create_server(
-            create_app(model, workers, token),
+            create_app(model, workers, token, collection),
             sockets=[listener],
             threads=MOST_CHANGES + _SPARE_THREADS,
             # Waitress takes in a whole request before the application can refuse it in words.
@@ -54,6 +60,8 @@ def serve(
         )
         ready(f"http://{_HOST}:{listener.getsockname()[1]}/?token={token}")
         with one_blas_thread():  # requests already share the cores between them
+            if collection:
+                collection.follow(model.model_or_empty())
             server.run()
 
 

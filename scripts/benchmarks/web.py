@@ -133,7 +133,7 @@ def run(n_requests: int = 1000) -> None:
         path = Path(folder, "model.npz")
         original = eigenfaces.train(ORL, recipe="classic")
         original.save(path)
-        with _serving(path) as (port, server):
+        with serving(path) as (port, server):
             clients = _clients(port, server, n_requests)
             with ThreadPoolExecutor(CLIENTS) as pool:
                 list(pool.map(lambda client: client.work(n_requests), clients))
@@ -217,9 +217,10 @@ def _clients(port: int, server: psutil.Process, n_requests: int) -> list[Client]
 
 
 @contextmanager
-def _serving(model: Path) -> Iterator[tuple[int, psutil.Process]]:
+def serving(model: Path, *more: str) -> Iterator[tuple[int, psutil.Process]]:
+    """Run `serve` with these arguments too, and yield its port and its process."""
     options = ["--model", str(model), "--port", "0", "--no-browser"]
-    command = [sys.executable, "-m", "eigenfaces", "serve", *options]
+    command = [sys.executable, "-m", "eigenfaces", "serve", *more, *options]
     log = model.with_name("server.log")
     with (
         log.open("w") as notes,

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -58,15 +59,18 @@ class Server:
 
     def __init__(self, folder, model="my model.npz"):
         self.path, self.log = folder / model, folder / "server.log"
-        self.process, self.port = None, 0
+        self.process, self.port, self.album = None, 0, folder / "album"
+        self.token = TOKEN
+        self.album.mkdir(exist_ok=True)
 
-    def start(self, token=TOKEN):
+    def start(self, token=None):
         if self.process and self.process.poll() is None:
             return
         self.close()
         options = ["--model", str(self.path), "--port", str(self.port), "--no-browser"]
-        command = [sys.executable, "-m", "eigenfaces", "serve", *options]
-        settings = {"EIGENFACES_TOKEN": token}
+        command = [sys.executable, "-m", "eigenfaces", "serve", self.album, *options]
+        self.token = token or self.token
+        settings = {"EIGENFACES_TOKEN": self.token}
         with self.log.open("w") as log:
             self.process = subprocess.Popen(
                 command, stdout=subprocess.PIPE, stderr=log, text=True, env=os.environ | settings
@@ -134,10 +138,12 @@ class User:
             self.press("Choose photos")
         chooser.value.set_files(paths)
 
-    def choose_folder(self, folder):
-        with self.page.expect_file_chooser() as chooser:
-            self.press("Choose a folder")
-        chooser.value.set_files(folder)
+    def drag(self, *paths):
+        """Drop files or folders from outside the browser."""
+        browser = self.page.context.new_cdp_session(self.page)
+        data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
+        for type in ("dragEnter", "dragOver", "drop"):
+            browser.send("Input.dispatchDragEvent", {"type": type, "x": 99, "y": 300, "data": data})
 
     def answer(self, name):
         """Type into the dialog that asks for a name."""
@@ -171,3 +177,20 @@ class User:
 @pytest.fixture
 def user(page):
     return User(page)
+
+
+@pytest.fixture
+def album(page, user, server):
+    """Fills the served folder with ORL photos, given by person, and has the server read it."""
+
+    def fill(photos=None):
+        for person, numbers in (photos or {}).items():
+            copy_orl(server.album, [person], numbers)
+        assert page.request.post(f"{server.url}api/folder/read").ok
+        user.come_back()
+        return server.album
+
+    yield fill
+    shutil.rmtree(server.album)
+    server.album.mkdir()
+    fill()

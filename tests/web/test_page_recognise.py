@@ -99,7 +99,10 @@ def test_clicks_on_a_group_start_a_gallery_and_no_label_covers_another(
         assert all(label["width"] for label in labels)
         for one, other in itertools.permutations(range(3), 2):
             assert not overlap(labels[one], labels[other])
-            assert not overlap(labels[one], faces[other])
+            head = faces[other]
+            assert not overlap(
+                labels[one], head | {"y": head["y"] - 20, "height": head["height"] + 40}
+            )
 
 
 def test_a_crowd_at_phone_width_has_no_label_over_a_face(page, user, server, tmp_path):
@@ -220,7 +223,11 @@ def test_photos_and_shots_outlast_a_stopped_server(page, user, server):
     expect(page.locator("#trouble")).to_contain_text("The server is not answering")
     advice = page.locator("#trouble").text_content().partition("run: ")[2]
     words = [word.strip('"') for word in shlex.split(advice, posix=sys.platform != "win32")]
-    assert words == ["eigenfaces", "serve", "--model", str(server.path), "--port", str(server.port)]
+    assert words == [
+        "eigenfaces",
+        "serve",
+        *map(str, [server.album, "--model", server.path, "--port", server.port]),
+    ]
 
     server.start()
     expect(page.get_by_alt_text("camera 1.jpg")).to_be_visible()

@@ -57,11 +57,12 @@ def test_a_doubt_shows_its_own_photo_and_leaves_with_it(page, user, server, summ
     expect(page.locator("#outcome .message")).to_have_count(0)
 
 
-def test_a_doubted_photo_can_be_confirmed(page, user, server):
+def test_a_confirmation_whose_answer_is_lost_is_reported_as_saved(page, user, server):
+    page.route("**/api/confirm?*", lambda route: route.fetch() and route.abort())
     user.serve(server.model().enroll("s1", orl_path(2, 6)), server)
     page.goto(f"{server.url}#person=s1")
     user.press("Confirm 6.pgm")
-    expect(page.locator("#person-count")).to_have_text("6 photos")
+    expect(page.locator("#outcome .summary")).to_contain_text("Confirmed that the photo shows s1.")
     assert not any(photo.doubt for photo in server.model().photos("s1"))
 
 
@@ -85,7 +86,7 @@ def test_moving_an_only_photo_says_that_its_person_goes(page, user, server, summ
     expect(summary).to_contain_text("Ada has no other photo, and is no longer enrolled.")
     expect(page.locator("#person-view h1")).to_have_text("s2")
     user.press("Undo")
-    expect(summary).to_have_text("Moved the photo to Ada.")
+    expect(summary).to_contain_text("Undone: Moved the photo to s2.")
     assert server.counts()["Ada"] == 1
 
 
@@ -114,25 +115,46 @@ def test_more_than_a_request_holds_is_sent_in_parts(page, user, server, summary)
     expect(summary).to_have_text(["Enrolled 8 photos of Ada."])
     assert (len(sent), server.counts()["Ada"]) == (3, 8)
     user.press("Undo")
-    expect(summary).to_contain_text("Removed 8 photos of Ada.")
+    expect(summary).to_contain_text("Undone: Enrolled 8 photos of Ada.")
     assert server.counts()["Ada"] == 0
     page.unroute_all(behavior="ignoreErrors")
 
 
-def test_an_enrolment_that_breaks_off_says_what_was_saved(page, user, server, summary):
+def test_saves_that_break_off_are_all_kept_under_their_own_names(page, user, server, summary):
     sent = []
 
-    def lose_the_second(route):
+    def lose(route):
         sent.append(route)
-        route.abort() if len(sent) == 2 else route.continue_()
+        route.abort() if len(sent) in (2, 3, 4) else route.continue_()
 
-    page.route("**/api/enroll?*", lose_the_second)
+    page.route("**/api/enroll?*", lose)
     user.enrol("Ada", orl_path(32, 1), orl_path(33, 1))  # of one file name, so in two parts
     expect(summary).to_contain_text("Enrolled 1 photo of Ada. 1 photo of Ada was not saved.")
-    expect(page.locator("#tray li")).to_have_count(1)
-    user.press("Try again")
-    expect(summary).to_have_text(["Enrolled 1 photo of Ada."])
-    assert server.counts()["Ada"] == 2
+    expect(page.locator("#tray li")).to_contain_text(["Waits for Ada"])
+    user.enrol("Bob", orl_path(35, 2))
+    expect(summary).to_contain_text(["Bob was not saved", "Ada was not saved"])
+    page.get_by_label("Name", exact=True).fill("Cy")
+    user.choose(orl_path(36, 3))
+    page.locator("#gallery a", has_text="s3").click()
+    user.press("Add photos")
+    page.get_by_role("button", name="Try again").last.click()
+    expect(summary).to_contain_text(["Enrolled 1 photo of Ada.", "Bob was not saved"])
+    user.press("Enrol 2 photos")
+    expect(summary).to_have_text(["Enrolled 1 photo of Cy."])
+    assert [server.counts()[name] for name in ("Ada", "Bob", "Cy", "s3")] == [2, 1, 1, 5]
+
+
+def test_someone_elses_photos_under_a_name_are_asked_about_once(page, user, server, summary):
+    user.enrol(" ", *(orl_path(32, photo) for photo in range(1, 6)))
+    expect(summary).to_have_text("Type a name first.")
+    page.get_by_label("Name", exact=True).fill("s1")
+    for choice, total in [("Cancel", 5), ("Yes, it is s1", 10)]:
+        user.press("Enrol 5 photos")
+        expect(page.get_by_role("dialog")).to_contain_text("of the 5 photos")
+        user.press(choice)
+        expect(summary).to_contain_text("enrolled" if total == 5 else "Enrolled 5")
+        assert server.counts()["s1"] == total
+    assert not server.model().doubts
 
 
 def test_reloading_with_a_camera_shot_waiting_asks_first(page, user):

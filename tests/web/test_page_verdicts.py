@@ -40,7 +40,7 @@ def test_a_no_outlasts_the_slider_a_new_name_and_a_reload(page, user, server, gu
     user.press("No")
     expect(answer).to_have_text("Unknown")
     expect(page.locator(":focus")).to_have_text("Name this face")
-    assert server.counts().total() == 60
+    assert [each.name for each in server.model().rejections] == [name]
 
     with page.expect_response("**/api/recognize?*far=0.1*"):
         page.get_by_label("How readily to give names").press("End")
@@ -48,11 +48,11 @@ def test_a_no_outlasts_the_slider_a_new_name_and_a_reload(page, user, server, gu
     expect(answer).to_have_text("Unknown")
 
     firm = server.model().rename(name, "Ada").refit(far=0.1)
-    assert firm.recognize(photo)[0].name == "Ada"
+    assert firm.without_rejections(firm.rejections).recognize(photo)[0].name == "Ada"
     firm.save(server.path)
     page.reload()
     user.choose(photo)
-    expect(page.locator("#results")).to_contain_text("You turned down the guess")
+    expect(page.locator("#results")).to_contain_text("You said that this is not Ada")
     expect(answer).to_have_text("Unknown")
 
     user.press("Name this face")
@@ -85,26 +85,33 @@ def test_presses_during_a_yes_do_nothing(page, user, server, guess, answer, repo
     assert (len(held), server.counts()[name]) == (1, 6)
 
 
-def test_nobody_i_know_takes_a_name_away_and_stores_nothing(page, user, server, answer):
+def test_nobody_i_know_holds_until_it_is_taken_back(page, user, server, answer):
     model = server.model()
     photos = (orl_path(person, 6) for person in range(1, 13))
     user.choose(next(photo for photo in photos if model.recognize(photo)[0].name))
     user.press("Wrong name?")
     user.press("Nobody I know")
     expect(answer).to_have_text("Unknown")
-    assert server.counts().total() == 60
+    assert [each.name for each in server.model().rejections] == [None]
+    user.go_to("People")
+    page.get_by_role("link", name="1 face that you turned down").click()
+    expect(page.locator("#rejected h2")).to_have_text("Set aside")
+    user.press("Take back 6.pgm")
+    expect(page.locator("#rejected-count")).to_have_text("You have turned down no face.")
+    assert not server.model().rejections
 
 
 def test_nobody_i_know_removes_an_enrolled_face_until_it_is_undone(user, server, answer, report):
     user.choose(orl_path(3, 1))
     user.press("Wrong name?")
     user.press("Nobody I know")
-    expect(report).to_contain_text("Removed 1 photo of s3.")
+    expect(report).to_contain_text("This is set aside")
     expect(answer).to_have_text("Unknown")
     assert server.counts()["s3"] == 4
     user.press("Undo")
-    expect(report).to_contain_text("Enrolled 1 photo of s3.")
+    expect(report).to_contain_text("Undone: ")
     expect(answer).to_have_text("s3")
+    assert not server.model().rejections
     assert server.counts()["s3"] == 5
 
 

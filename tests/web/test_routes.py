@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import re
 import shutil
 import threading
 from concurrent.futures import ThreadPoolExecutor, as_completed
@@ -409,6 +410,11 @@ def test_face_space_agrees_with_the_svd(client):
         ("POST refit?detector=eyes", 400, "cascade"),
         ("POST recognize?far=0", 400, "between 0 and 1"),
         ("POST enroll?name=Ada&face=0", 400, "from 1"),
+        ("POST reject", 400, "give each face"),
+        ("POST reject?key=nothing", 400, "not a face's key"),
+        ("POST undo?action=nothing", 409, "no longer be undone"),
+        ("GET outcome?id=nothing", 404, "never arrived"),
+        ("GET folder/groups", 409, "serve FOLDER"),
         ("GET photos?name=Ada", 400, "nobody called Ada"),
     ],
 )
@@ -441,7 +447,7 @@ def test_another_site_can_neither_read_nor_change_the_gallery(client, headers):
     """These are only headers on a request that is handled in process."""
     for rule in client.application.url_map.iter_rules():
         if rule.rule.startswith("/api"):
-            route = rule.rule.replace("<int:index>", "0")
+            route = re.sub("<.*>", "0", rule.rule)
             method = "POST" if "POST" in rule.methods else "GET"
             answer = client.open(route, method=method, data={"name": "s1"}, headers=headers)
             assert answer.status_code == 403, route
@@ -454,30 +460,40 @@ def test_a_link_from_another_site_opens_the_page(client):
         assert "frame-ancestors 'none'" in answer.headers["Content-Security-Policy"]
 
 
-def test_an_aligned_face_gets_the_answer_that_its_photo_got(client):
-    pair = upload(scene((2, 7, 2.2, 60, 90), (30, 1, 1.8, 400, 120)))
-    first = recognize(client, pair, "explain=1&top=1&person=s3").json["faces"]
-    first += recognize(client, orl_upload(3, 1), "explain=1&top=1&person=s3").json["faces"]
-    faces = [each["explanation"]["face"] for each in first]
-    again = client.post("/api/match?person=s3", data={"face": faces}).json["faces"]
-    assert len(first) == 3
-    for one, other in zip(first, again, strict=True):
-        assert other["distance"] == pytest.approx(one["distance"], abs=1e-4)
-        assert other["status"] == one["status"]
-        assert other["explanation"]["photo"] == one["explanation"]["photo"]
+def act(client, action, route, **form):
+    return client.post(f"/api/{route}", data=form, headers={"X-Change": f"{action}.{route}"})
 
 
-def test_a_group_lists_its_least_typical_face_first(client):
-    angles = [0, 0.1, 0.7, 0.2, 3]
-    rows = [[np.cos(angle), np.sin(angle), *[0] * 78] for angle in angles]
-    faces = [{"identity": row, "photo": at, "name": "Ada"} for at, row in enumerate(rows)]
-    answer = client.post("/api/group", json=faces).json
-    assert answer == {"groups": [{"name": "Ada", "faces": [2, 0, 1, 3]}], "ungrouped": 1}
-    assert client.post("/api/group", json=[]).json == {"groups": [], "ungrouped": 0}
+def state(path):
+    model = eigenfaces.load(path)
+    return model.info(), model.photos(), model.faces.confirmed, model.faces.edited, model.memory
 
 
-@pytest.mark.parametrize("faces", [7, [7], [{}], [{"identity": [1], "photo": 0, "name": None}]])
-def test_faces_that_are_not_described_cannot_be_grouped(client, faces):
-    answer = client.post("/api/group", json=faces)
-    assert answer.status_code == 400
-    assert "identity of 80 numbers" in answer.json["error"]
+def test_undo_puts_back_all_that_an_action_changed(client, model_path):
+    doubted = enroll(client, "s1", orl_upload(2, 6)).json["photos"][0]["id"]
+    client.post("/api/confirm", data={"id": doubted})
+    before = state(model_path)
+    act(client, "a", "move", id=doubted, name="s2")
+    act(client, "a", "rename", old="s3", new="s4", merge=1)
+    assert state(model_path) != before
+    assert client.get("/api/status").json["undo"] == "a"
+    assert client.post("/api/undo?action=a").status_code == 200
+    assert state(model_path) == before
+    assert client.get("/api/status").json["undo"] is None
+
+
+def test_undo_never_takes_away_a_later_change_or_brings_back_a_removed_person(client, model_path):
+    act(client, "a", "rename", old="s1", new="Ada")
+    eigenfaces.update(model_path, lambda model: model.rename("s2", "Bob"))
+    assert client.post("/api/undo?action=a").status_code == 409
+    act(client, "b", "rename", old="s3", new="Cy")
+    act(client, "", "remove", name="Ada")
+    assert [client.post(f"/api/undo?action={x}").status_code for x in ("b", "")] == [409, 409]
+    assert eigenfaces.load(model_path).names[:3] == ("Bob", "Cy", "s4")
+
+
+def test_undoing_the_first_enrolment_leaves_no_model(client, model_path):
+    model_path.unlink()
+    act(client, "a", "enroll", name="Ada", photo=orl_upload(1, 1))
+    assert client.post("/api/undo?action=a").status_code == 200
+    assert not model_path.exists()

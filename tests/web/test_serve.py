@@ -10,7 +10,6 @@ from urllib.parse import urlsplit
 import psutil
 import pytest
 from helpers import ROOT, orl_path, run_cli
-from web.conftest import TOKEN
 
 from eigenfaces.web.refusals import UPLOAD_LIMIT
 
@@ -33,7 +32,7 @@ def test_ctrl_c_ends_it_cleanly(server):
     server.start()
     signal.signal(signal.SIGINT, previous)
     with connect(server) as connection:
-        connection.request("GET", f"/?token={TOKEN}")
+        connection.request("GET", f"/?token={server.token}")
         assert b"<title>eigenfaces</title>" in connection.getresponse().read()
         server.process.send_signal(signal.SIGINT)
         assert server.process.wait(30) == 0
@@ -43,7 +42,7 @@ def test_ctrl_c_ends_it_cleanly(server):
 def test_an_upload_over_the_limit_is_refused_in_words(server):
     megabytes = UPLOAD_LIMIT // 10**6 + 1
     headers = {
-        "Authorization": f"Bearer {TOKEN}",
+        "Authorization": f"Bearer {server.token}",
         "Content-Type": "multipart/form-data; boundary=b",
         "Content-Length": megabytes * 10**6,
     }

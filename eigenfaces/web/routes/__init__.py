@@ -2,8 +2,8 @@
 
 from flask import Blueprint
 
-from eigenfaces.web.routes import changes, model, recognition, space
+from eigenfaces.web.routes import changes, folder, model, recognition, rejections, space, tags
 
 api = Blueprint("api", __name__, url_prefix="/api")
-for _module in (model, recognition, changes, space):
+for _module in (model, recognition, changes, rejections, folder, tags, space):
     api.register_blueprint(_module.routes)

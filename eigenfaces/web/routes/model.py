@@ -19,14 +19,17 @@ routes = Blueprint("model", __name__)
 @routes.get("/status")
 def status() -> dict[str, Any]:
     """What the page polls: whether the model has changed, and how far a change has got."""
-    live, version, error, alignment = context.live(), None, None, None
+    live, collection, version, error = context.live(), context.collection_if_any(), None, None
     try:
         version = live.snapshot().version if live.version() else None
-        model = context.model_or_empty()
-        alignment = f"{model.alignment} {model.recipe.extractor.aligns}"
+        if collection:
+            collection.follow(context.model_or_empty())
     except ModelError as problem:
         error = str(problem) if live.version() else None  # having no model is not a fault
     options = ["--model", printable(live.path.absolute()), "--port", request.environ["SERVER_PORT"]]
+    if collection:
+        options.insert(0, printable(collection.folder))
+        options += ["--index", printable(collection.index.absolute())] if collection.index else []
     join = list2cmdline if os.name == "nt" else shlex.join
     return {
         "model": printable(live.path),
@@ -35,7 +38,8 @@ def status() -> dict[str, Any]:
         "error": error,
         "work": context.workers().progress,
         "upload_limit": request.max_content_length,
-        "alignment": alignment,
+        "undo": context.history().undoable(),
+        "folder": collection and collection.status(),
     }
 
 
@@ -48,8 +52,13 @@ def info() -> dict[str, Any]:
 @routes.get("/photos")
 def photos() -> dict[str, Any]:
     """As `eigenfaces photos --json`."""
-    name = arguments.given("name")
-    return {"photos": [photo.to_dict() for photo in context.model().photos(name)]}
+    name, model = arguments.given("name"), context.model()
+    enrolled = model.photos(name)
+    rejections = [each for each in model.rejections if not name or each.name == enrolled[0].name]
+    return {
+        "photos": [each.to_dict() for each in enrolled],
+        "rejections": [each.to_dict() for each in rejections],
+    }
 
 
 @routes.get("/gallery")

@@ -1,14 +1,16 @@
 // Changing the model: one action at a time, with its progress, and then one report.
 
-import { $, el, pause } from "./dom.js";
+import * as api from "./api.js";
+import { $, actionButton, el, pause } from "./dom.js";
 import { clearReports, newDoubts, otherNotices, report } from "./report.js";
-import { refresh, state } from "./state.js";
+import { refresh, state, whileTrue } from "./state.js";
 import { sentence } from "./words.js";
 
 const POLL_MS = 200;
 
 let pending = 0;
 let queue = Promise.resolve();
+let lastFocused = "";
 
 // The second click of a double one would land on whatever the first has put in its place.
 addEventListener("click", (event) => {
@@ -17,11 +19,24 @@ addEventListener("click", (event) => {
   event.stopPropagation();
 }, { capture: true });
 addEventListener("beforeunload", (event) => (pending || $(".unsaved p")) && event.preventDefault());
+addEventListener("keydown", (event) => {
+  const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z";
+  const isTyping = event.target.closest("dialog, input:not([type]), input[type=search]");
+  if (isUndo && !isTyping && state.undo) ($("#undo") ?? $("#undo-last")).click();
+});
+$("#undo-last").onclick = () => undo(state.undo, ["the last change."]);
+// Undo is pressed from outside the view, and then goes. The keyboard returns to where it was.
+$("main").addEventListener("focusin", ({ target }) => (lastFocused = target.id));
+
+/** Resolves once every action so far has been carried out. */
+export const settled = () => queue;
 
 /**
  * Carry out an action on the people named in `about`, and report on it.
  * `send` makes the requests, and resolves to what `report` takes, with the server's `notices`.
- * If it fails, the report says that `subject`, a list of strings and nodes, was not saved.
+ * If it fails, the report says that `subject`, a list of strings and nodes, was not saved, for as
+ * long as it `isUnsaved()`. It can be undone unless it `isFinal`, as a removal is: the server then
+ * keeps no earlier model. Resolves to whether it succeeded.
  */
 export function change(action) {
   markBusy(+1);
@@ -30,18 +45,39 @@ export function change(action) {
 }
 
 async function run(action) {
-  const { about = [], subject, send, retry = () => change(action) } = action;
-  const before = state.model;
-  clearReports(about);
+  const { about = [], subject, send, isUnsaved, retry = () => change(action) } = action;
+  const [before, id] = [state.model, crypto.randomUUID()];
+  api.server.action = action.isFinal ? "" : id;
+  clearReports();
   const { error, words = [], notices, ...outcome } = await showingProgress(
     send().catch((error) => ({ error })));
+  if (state.undo === id) {
+    const onclick = () => undo(id, [...button.previousSibling.childNodes]);
+    const button = actionButton({ id: "undo", ariaKeyShortcuts: "Control+Z", onclick }, "Undo");
+    outcome.undo = whileTrue(() => state.undo === id, button);
+  }
   if (error) {
-    const unsaved = outcome.unsaved ?? [...subject, " was not saved."];
-    words.push(...unsaved, " ", sentence(error.message));
-    Object.assign(outcome, { kind: "error", retry: error.status === 400 ? null : retry });
+    const { unsaved = subject, verb = "was" } = outcome;
+    const fate = error.unsure ? " may not have been saved. " : ` ${verb} not saved. `;
+    words.push(...unsaved.map(copy), fate, sentence(error.message));
+    Object.assign(outcome, { kind: "error" }, error.status !== 400 && { retry, holds: isUnsaved });
   }
   const findings = [...newDoubts(before), ...otherNotices(notices)];
   if (words.length) report(about, { ...outcome, words, findings });
+  return !error;
+}
+
+const copy = (word) => word.cloneNode?.(true) ?? word;
+
+async function undo(id, what) {
+  const words = ["Undone: ", ...what];
+  const send = async () => ({ notices: (await api.undo(id)).notices, words });
+  const isInView = $("main").contains(document.activeElement);
+  if (!isInView) document.getElementById(lastFocused)?.focus({ preventScroll: true });
+  await change({ subject: ["Undoing"], send, isFinal: true, isUnsaved: () => state.undo === id });
+  if (document.activeElement === document.body) {
+    $("main > section:not([hidden]) h1")?.focus({ preventScroll: true });
+  }
 }
 
 async function showingProgress(work) {

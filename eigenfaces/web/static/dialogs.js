@@ -7,6 +7,7 @@ import { state } from "./state.js";
 export const STRANGER = Symbol("stranger");
 
 const alike = new Intl.Collator("en", { sensitivity: "base", ignorePunctuation: true });
+export const isAlike = (one, other) => !alike.compare(one, other);
 
 /** Resolves to the `value` of one of `choices`, or null. `title` is a list of strings and nodes. */
 export async function choose({ title, text, picture, choices }) {
@@ -34,6 +35,13 @@ export async function askName(question) {
   $("#stranger").hidden = !mayBeStranger;
   $("#stranger").onclick = () => dialog.close("stranger");
   $("#naming .primary").textContent = action;
+  $("#naming-error").textContent = "";
+  $("#naming form").onsubmit = (event) => {
+    if (input.value.trim()) return;
+    event.preventDefault();
+    $("#naming-error").textContent = "Type a name first.";
+    input.focus();
+  };
   input.value = value;
   input.select();
   const answer = await ask(dialog, title, text, picture);
@@ -50,7 +58,7 @@ export function typedName(input) {
 /** The same, but if only case, accents or punctuation part it from a name in use, ask. */
 export async function meantName(input, except) {
   const [typed, names] = [typedName(input), state.model?.names ?? []];
-  const similar = names.find((name) => name !== except && !alike.compare(name, typed));
+  const similar = names.find((name) => name !== except && isAlike(name, typed));
   if (!similar || names.includes(typed)) return typed;
   return choose({
     title: ["Do you mean ", nameOf(similar), "?"],

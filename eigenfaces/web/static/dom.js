@@ -8,8 +8,14 @@ export function el(tag, properties = {}, ...children) {
   return element;
 }
 
-/** A name, kept from reordering the words around it if it runs right to left. */
-export const nameOf = (name) => el("bdi", {}, name);
+export const longestWord = (name) => Math.max(1, ...name.split(/[\s-]/).map((word) => word.length));
+
+/** A name that reorders no words around it if it runs right to left, and shrinks before it breaks. */
+export function nameOf(name) {
+  const element = el("bdi", {}, name);
+  element.style.setProperty("--letters", longestWord(name));
+  return element;
+}
 
 export const button = (properties, ...content) =>
   el("button", { type: "button", className: "small", ...properties }, ...content);

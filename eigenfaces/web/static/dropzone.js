@@ -1,8 +1,13 @@
 // Taking photos and folders of them by button, by paste, or by a drop anywhere on the view.
 
+import { warn } from "./report.js";
+
 const IMAGE = /\.(jpe?g|jpe|jfif|mpo|png|p[bgpn]m|bmp|gif|tiff?|webp|avif|hei[cf]|hif)$/i;
 const HIDDEN = /\/(\.|@eaDir\/|[#@$]recycle\b)/i; // where systems keep thumbnails and rubbish
 const natural = new Intl.Collator("en", { numeric: true });
+
+// A picture of the page's own that is dragged by a slip of the mouse would come back as a photo.
+addEventListener("dragstart", (event) => event.preventDefault());
 
 // Otherwise the browser would leave the page to show the file.
 for (const type of ["dragover", "drop"]) {
@@ -11,28 +16,21 @@ for (const type of ["dragover", "drop"]) {
 
 /**
  * Call `onPhotos` with the files that the user gives while `zone` is on show. A folder gives its
- * images, each named by its path, and the second argument counts its other files.
+ * images, each named by its path.
  */
 export function acceptPhotos(zone, onPhotos) {
   const input = zone.querySelector("input");
-  const take = (loose, inFolders = []) => {
-    if (!zone.offsetParent || !(loose.length + inFolders.length)) return;
-    const visible = inFolders.filter(({ name }) => !HIDDEN.test(name));
-    const images = visible.filter(({ name }) => IMAGE.test(name));
+  const take = (loose, inFolders) => {
+    if (!zone.offsetParent) return;
+    const images = inFolders?.filter(({ name }) => !HIDDEN.test(name) && IMAGE.test(name)) ?? [];
     images.sort((a, b) => natural.compare(a.name, b.name));
-    onPhotos([...loose, ...images], visible.length - images.length);
+    if (loose.length + images.length) onPhotos([...loose, ...images]);
+    else if (inFolders) warn("That folder holds no photos.");
   };
 
-  for (const button of zone.querySelectorAll("[data-choose]")) {
-    button.onclick = () => {
-      input.webkitdirectory = button.dataset.choose === "folder";
-      input.click();
-    };
-  }
+  zone.querySelector("[data-choose]").onclick = () => input.click();
   input.onchange = () => {
-    const files = [...input.files];
-    if (input.webkitdirectory) take([], files.map((file) => called(file.webkitRelativePath, file)));
-    else take(files);
+    take([...input.files]);
     input.value = ""; // so that the same file can be chosen again
   };
   addEventListener("paste", (event) => take(event.clipboardData.files));
@@ -40,7 +38,7 @@ export function acceptPhotos(zone, onPhotos) {
   addEventListener("dragleave", () => zone.classList.remove("over"));
   addEventListener("drop", async (event) => {
     zone.classList.remove("over");
-    if (!zone.offsetParent) return;
+    if (!zone.offsetParent || !hasFiles(event)) return;
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
     const { true: folders = [], false: loose = [] } =
       Object.groupBy(items, (item) => Boolean(item.webkitGetAsEntry()?.isDirectory));
@@ -49,7 +47,7 @@ export function acceptPhotos(zone, onPhotos) {
   });
 }
 
-const hasFiles = (event) => event.dataTransfer.types.includes("Files");
+export const hasFiles = (event) => event.dataTransfer.types.includes("Files");
 
 // Making thousands of new files would stall the page.
 const called = (path, file) => Object.defineProperty(file, "name", { value: path });

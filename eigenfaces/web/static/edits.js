@@ -8,9 +8,9 @@ import { state } from "./state.js";
 import { count } from "./words.js";
 
 /** `request` is sent as an action. If it succeeds, the page says `words`. */
-function edit({ about, subject, request, words, undo }) {
-  const send = async () => ({ notices: (await request()).notices, words, undo });
-  return change({ about, subject, send });
+export function edit({ about, subject, request, words, isFinal }) {
+  const send = async () => ({ notices: (await request()).notices, words: [...words] });
+  return change({ about, subject, send, isFinal });
 }
 
 const areAllOf = (name, ids) => state.model.photosOf.get(name)?.every(({ id }) => ids.includes(id));
@@ -33,7 +33,6 @@ export const move = ({ id, name }, to) => edit({
   subject: ["The name ", nameOf(to)],
   request: leaving(name, addressOf(to), () => api.move(id, to)),
   words: ["Moved the photo to ", nameOf(to), ".", ...farewell(name, [id])],
-  undo: () => move({ id, name: to }, name),
 });
 
 export const confirmPhoto = ({ id, name }) => edit({
@@ -43,12 +42,12 @@ export const confirmPhoto = ({ id, name }) => edit({
   words: ["Confirmed that the photo shows ", nameOf(name), "."],
 });
 
-export const removePhotos = (name, ids, undo) => edit({
+export const removePhotos = (name, ids) => edit({
   about: [name],
   subject: ["The removal"],
   request: leaving(name, "#people", () => api.remove(name, ids)),
   words: [`Removed ${count(ids.length, "photo")} of `, nameOf(name), ".", ...farewell(name, ids)],
-  undo,
+  isFinal: true,
 });
 
 export const removePerson = (name) => edit({
@@ -56,6 +55,7 @@ export const removePerson = (name) => edit({
   subject: ["The removal of ", nameOf(name)],
   request: leaving(name, "#people", () => api.remove(name)),
   words: ["Removed ", nameOf(name), "."],
+  isFinal: true,
 });
 
 export const rename = (old, to, { merge }) => edit({

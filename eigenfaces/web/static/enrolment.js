@@ -1,20 +1,35 @@
 // Enrolling any number of photos under one name, as one action with one summary.
 
 import * as api from "./api.js";
+import { choose } from "./dialogs.js";
 import { nameOf } from "./dom.js";
-import { removePhotos } from "./edits.js";
 import { beside } from "./report.js";
 import { count } from "./words.js";
 
 const MOST_IN_A_PART = 200;
 
 /**
+ * Send an enrolment with `request`, which takes more fields. If the server doubts that the faces are
+ * this person, ask the user, and resolve to null on a no. Requests that share `said` ask only once.
+ */
+export async function asking(name, request, said = {}) {
+  const answer = await request({ sure: said.yes ? 1 : 0 });
+  if (said.yes || !answer.doubt) return answer;
+  said.yes = await choose({
+    title: ["Is this really ", nameOf(name), "?"],
+    text: answer.doubt,
+    choices: [{ label: ["Yes, it is ", nameOf(name)], value: true }],
+  });
+  return said.yes && request({ sure: 1 });
+}
+
+/**
  * Enrol `items`, and resolve to an outcome for `change`.
  * Each has a `photo`, and may have its face's `number`, a `picture` to show, and a known `fault`.
  * `onSettled` takes each that needs no second try, with its new id unless it was skipped.
  */
-export async function enrol(name, items, onSettled) {
-  const [ids, details, notices] = [[], [], []];
+export async function enrol(name, items, onSettled = () => {}) {
+  const [ids, details, notices, said] = [[], [], [], {}];
   const skip = (item, reason) => {
     details.push(beside(item.picture, "Skipped: ", reason));
     onSettled(item);
@@ -24,7 +39,8 @@ export async function enrol(name, items, onSettled) {
   let error;
   try {
     for (const part of inParts(items.filter((item) => !item.fault))) {
-      const answer = await send(name, part);
+      const answer = await send(name, part, said);
+      if (!answer) break;
       for (const item of part) {
         const [added, skipped] = [answer.photos, answer.skipped]
           .map((list) => list.find(({ path }) => path === item.photo.name));
@@ -44,14 +60,13 @@ export async function enrol(name, items, onSettled) {
   const left = items.length - ids.length - details.length;
   const skips = details.length ? `, and skipped ${details.length}` : "";
   const enrolled = [`Enrolled ${count(ids.length, "photo")} of `, nameOf(name), `${skips}.`];
-  const verb = left === 1 ? "was" : "were";
-  const unsaved = [` ${count(left, "photo")} of `, nameOf(name), ` ${verb} not saved.`];
+  const unsaved = [` ${count(left, "photo")} of `, nameOf(name)];
   const none = error ? [] : ["No photo of ", nameOf(name), " was enrolled."];
   return {
     kind: ids.length ? "good" : "error",
     words: ids.length ? enrolled : none,
     unsaved,
-    undo: ids.length > 0 && (() => removePhotos(name, ids)),
+    verb: left === 1 ? "was" : "were",
     details,
     notices,
     error,
@@ -59,9 +74,10 @@ export async function enrol(name, items, onSettled) {
 }
 
 /** A part with no usable face is refused, but to the user those photos were only skipped. */
-async function send(name, part) {
+async function send(name, part, said) {
+  const [photos, face] = [part.map((item) => item.photo), part[0].number];
   try {
-    return await api.enroll(name, part.map((item) => item.photo), part[0].number);
+    return await asking(name, (more) => api.enroll({ name, face, ...more }, photos), said);
   } catch (error) {
     if (error.status !== 400 || !error.notices.length) throw error;
     const skipped = error.notices.map(({ path, message }) =>

@@ -2,8 +2,10 @@
 
 import { $, setText } from "./dom.js";
 import * as find from "./find/view.js";
+import { showFolder } from "./folder.js";
 import * as groups from "./groups/view.js";
 import * as person from "./people/person.js";
+import * as rejected from "./people/rejected.js";
 import * as people from "./people/view.js";
 import * as recognise from "./recognise/view.js";
 import * as space from "./space/view.js";
@@ -11,9 +13,9 @@ import { follow, state } from "./state.js";
 import { count } from "./words.js";
 
 // A view is a <section id="NAME-view"> and a module with draw(model, subject). The module may have
-// `needsPeople`, `tab` if it has no tab of its own, `keepsPlace` if the user comes back to where
-// they left it, and leave() if it holds something that must be let go, like the camera.
-const VIEWS = { recognise, people, person, groups, find, space };
+// `needsPeople`, `usesFolder`, `tab` if it has no tab of its own, `keepsPlace` if the user comes back
+// to where they left it, and leave() if it holds something that must be let go, like the camera.
+const VIEWS = { recognise, people, person, rejected, groups, find, space };
 const drawnFor = new Map();
 const places = new Map();
 let shownEdition = null;
@@ -22,6 +24,7 @@ let shownView = null;
 function render() {
   const { model, edition, trouble, unusable } = state;
   setText($("#trouble"), trouble);
+  $("#undo-last").hidden = !state.undo;
   if (edition === null) return;
   if (edition !== shownEdition) showModel(model, unusable);
   shownEdition = edition;
@@ -31,6 +34,7 @@ function render() {
   const usable = !unusable && (Boolean(model) || !VIEWS[current].needsPeople);
   shownView = VIEWS[current];
   $("#nobody").hidden = usable || Boolean(trouble);
+  showFolder(usable && shownView.usesFolder);
   for (const link of $("nav").children) {
     link.ariaCurrent = link.hash === `#${VIEWS[current].tab ?? current}` ? "page" : null;
   }
@@ -59,7 +63,9 @@ history.scrollRestoration = "manual";
 addEventListener("hashchange", () => {
   const focused = document.activeElement.closest(".tile")?.id;
   if (shownView?.keepsPlace) places.set(shownView, { top: scrollY, focused });
+  const left = shownView;
   render();
+  if (shownView === left && shownView.keepsPlace) return;
   const place = places.get(shownView);
   // The link that was followed may be hidden now.
   const target = document.getElementById(place?.focused) ?? $("main > section:not([hidden]) h1");

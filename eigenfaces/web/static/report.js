@@ -9,12 +9,7 @@ import { sentence } from "./words.js";
 const reports = $("#outcome");
 
 $("#dismiss").onclick = () => forget(".report");
-addEventListener("hashchange", () => forget(".report:not(.unsaved)"));
-addEventListener("keydown", (event) => {
-  const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z";
-  const isTyping = event.target.closest("dialog, input:not([type]), input[type=search]");
-  if (isUndo && !isTyping) $("#undo")?.click();
-});
+addEventListener("hashchange", () => forget(".report:not(.unsaved, :has(#undo))"));
 // The page scrolls clear of the report, so that it never hides a control for good.
 new ResizeObserver(() => document.documentElement.style.setProperty(
   "--report-height", `${reports.offsetHeight}px`)).observe(reports);
@@ -24,9 +19,7 @@ function forget(selector) {
 }
 
 /** Make way for the next action. What others failed to save stays, until it is dealt with. */
-export function clearReports(about) {
-  forget(`.report:not(.unsaved), [data-about="${CSS.escape(about.join())}"]`);
-}
+export const clearReports = () => forget(".report:not(.unsaved)");
 
 /**
  * Report on an action that concerned the people named in `about`.
@@ -35,16 +28,20 @@ export function clearReports(about) {
  */
 export function report(about, outcome) {
   const { kind = "good", words, details = [], findings = [], undo, retry } = outcome;
-  const { holds = unchanged(about) } = outcome;
-  const summary = message(`${kind} summary`, el("span", {}, ...words),
-    undo && actionButton({ id: "undo", ariaKeyShortcuts: "Control+Z", onclick: undo }, "Undo"),
-    retry && actionButton({ onclick: retry }, "Try again"));
+  const { holds = retry ? () => true : unchanged(about) } = outcome;
+  const again = () => {
+    lines.remove();
+    retry();
+  };
+  const summary = message(`${kind} summary`, el("span", {}, ...words), undo,
+    retry && actionButton({ onclick: again }, "Try again"));
   const lines = el("div", { className: retry ? "report unsaved" : "report" },
     ...[summary, ...details].map((line) => whileTrue(holds, line)), ...findings);
-  lines.dataset.about = about.join();
-  clearReports(about);
+  clearReports();
   reports.prepend(lines);
 }
+
+export const warn = (...words) => report([], { kind: "warning", words });
 
 /** A test that these people still have just the photos that they have now. */
 function unchanged(names) {

@@ -1,76 +1,118 @@
-// A contact sheet: faces under a heading, to be looked over, unticked and acted on together.
+// A contact sheet: faces of the folder under a heading, to be looked over and acted on together.
 
-import { $, actionButton, button, el, nameOf, paged, setText } from "./dom.js";
+import { folder } from "./api.js";
+import { $, actionButton, button, el, nameOf, paged, refill, setText } from "./dom.js";
+import { openFace } from "./recognise/view.js";
+import { count } from "./words.js";
 
-const PAGE_SIZE = 36;
+const PAGE_SIZE = 24;
 
 /**
- * Returns its `element`, and `show(faces, title)`. A face has an `id`, a `photo` and a `picture`,
- * and may have a `note` and be `tickable`. `onOpen` takes a clicked face. `onAct` takes the ticked
- * ones that are on show, or with `actsOnAll` the rest too, and `label` words its button for them.
- * Sheets between which faces move share one set of `unticked` ids.
+ * Returns its `element`, and `show({ faces, title, remark, label, actions, folded })`. A face has an `id`
+ * and a `path`, and may have a `note`; unless it `isFixed`, it has a box that may be `ticked`.
+ * `onTick` takes a face and its new state. Without it, ticks are only a selection, and start empty.
+ * `onAct` takes all the ticked faces, on show or not, and `label` words its button for them.
+ * `actions` are more buttons, as [verb, onclick, name]. A `folded` sheet hides its faces at first.
  */
-export function sheet({ id, className = "known", label, onOpen, onAct, actsOnAll, unticked }) {
-  const tiles = new Map();
-  const [name, total] = [nameOf(""), el("span", { className: "quiet" })];
-  const heading = el("h2", { id, tabIndex: -1 }, name, " ", total);
+export function sheet({ id, className = "known", onTick, onAct }) {
+  const [tiles, selected] = [new Map(), new Set()];
+  const heading = el("h2", { id, tabIndex: -1 });
   const list = el("ol", { className: "tiles" });
   const more = button({ id: `${id}-more`, className: "more" }, "Show more");
   const act = actionButton({ id: `${id}-act`, className: "small primary" });
+  const others = el("span", { className: "chips" });
+  const unfold = button({ id: `${id}-unfold`, className: "link" });
   const next = button({ id: `${id}-next`, className: "link next" }, "Next ↓");
-  const element = el("section", { className: `sheet ${className}`, hidden: true },
-    el("div", { className: "heading" }, heading, act, next), list, more);
-  act.onclick = () => onAct(ticked());
+  const body = el("div", {}, list, more);
+  const element = el("section", { className: `sheet ${className} ${onTick ? "" : "picking"}` },
+    el("div", { className: "heading" }, heading, act, others, unfold, next), body);
+  const showTiles = paged(list, more, PAGE_SIZE);
+  let shown = { faces: [] };
+  let isUnfolded = false;
+
+  const isTicked = (face) => !face.isFixed && (onTick ? face.ticked : selected.has(face.id));
+  act.onclick = () => onAct(shown.faces.filter(isTicked));
+  unfold.onclick = () => {
+    isUnfolded = !isUnfolded;
+    show(shown);
+  };
   next.onclick = () => {
     const following = $(`.sheet:has(#${id}) ~ .sheet:not([hidden]) h2`);
     following.scrollIntoView();
     following.focus();
   };
-  const showTiles = paged(list, more, PAGE_SIZE);
-  let faces = [];
 
-  const tickable = () =>
-    faces.slice(0, actsOnAll ? Infinity : list.children.length).filter((face) => face.tickable);
-  const ticked = () => tickable().filter((face) => !unticked.has(face.id));
-  function labelButton() {
-    const { length } = ticked();
-    if (!length && act === document.activeElement) heading.focus({ preventScroll: true });
-    act.hidden = !length;
-    if (length) setText(act, label(length, length === tickable().length));
-  }
-  more.addEventListener("click", labelButton);
-
-  /** A long search shows the faces again and again, and a tile that is replaced loses its click. */
+  /** The faces are shown again after every change, and a tile that is replaced loses its click. */
   function tile(face) {
-    const note = el("strong", {}, ...(face.note || []));
-    const looks = [face.picture, face.tickable, unticked.has(face.id), note.textContent].join();
-    if (tiles.get(face.id)?.looks !== looks) tiles.set(face.id, { looks, tile: draw(face, note) });
-    return tiles.get(face.id).tile;
+    const looks = JSON.stringify([face.isFixed, face.note]);
+    if (tiles.get(face.id)?.looks !== looks) tiles.set(face.id, { looks, tile: draw(face) });
+    const { tile } = tiles.get(face.id);
+    const box = tile.querySelector("input");
+    if (box) box.checked = isTicked(face);
+    return tile;
   }
 
-  function draw(face, note) {
-    const onchange = ({ target }) => {
-      unticked[target.checked ? "delete" : "add"](face.id);
-      tiles.delete(face.id);
-      labelButton();
+  function draw({ id: faceId, path, note, isFixed }) {
+    const current = () => shown.faces.find((face) => face.id === faceId);
+    const onchange = ({ target: { checked } }) => {
+      if (onTick) return onTick(current(), checked);
+      selected[checked ? "add" : "delete"](faceId);
+      show(shown);
     };
-    const [checked, ariaLabel] = [!unticked.has(face.id), `Include ${face.photo.name}`];
+    const onclick = () => openFace(current());
     return el("li", {},
-      button({ className: "card tile", id: face.id, onclick: () => onOpen(face) },
-        el("img", { src: face.picture, alt: "" }),
-        face.note && note,
-        el("span", { className: "quiet file" }, nameOf(face.photo.name))),
-      face.tickable &&
-        el("input", { type: "checkbox", id: `${face.id}-tick`, checked, ariaLabel, onchange }));
+      button({ className: "card tile", id: `${id}-${faceId}`, onclick, title: path },
+        el("img", { src: folder.faceUrl(faceId), alt: "", loading: "lazy" }),
+        note && el("strong", {}, note.words, note.name && nameOf(note.name)),
+        el("span", { className: "quiet file" }, el("bdi", {}, path.split("/").at(-1)))),
+      !isFixed && el("input",
+        { type: "checkbox", id: `${id}-${faceId}-tick`, ariaLabel: `Include ${path}`, onchange }));
   }
 
-  function show(newFaces, title) {
-    faces = newFaces;
-    element.ariaLabel = name.textContent = title;
+  function show(contents) {
+    shown = contents;
+    const { faces, title, remark, label, actions = [], folded } = contents;
+    const hadFocus = element.contains(document.activeElement);
+    const { length } = faces.filter(isTicked);
+    element.ariaLabel = title;
     element.hidden = !faces.length;
-    total.textContent = faces.length.toLocaleString("en");
-    showTiles(faces, tile);
-    labelButton();
+    heading.replaceChildren(nameOf(title), " ",
+      el("span", { className: "quiet" }, faces.length.toLocaleString("en"), ...(remark || [])));
+    act.hidden = !length;
+    if (length) {
+      const isAll = faces.every((face) => face.isFixed || isTicked(face));
+      setText(act, label(length.toLocaleString("en"), isAll));
+    }
+    const buttons = actions.filter(Boolean).map(([verb, onclick, name]) =>
+      actionButton({ id: `${id}-${verb}`, onclick }, verb, name && " ", name && nameOf(name)));
+    if (others.textContent !== buttons.map((each) => each.textContent).join("")) {
+      refill(others, buttons);
+    }
+    unfold.hidden = !folded;
+    unfold.ariaExpanded = isUnfolded;
+    setText(unfold, `${isUnfolded ? "Hide" : "Show"} ${count(faces.length, "face")}`);
+    body.hidden = Boolean(folded) && !isUnfolded;
+    showTiles(body.hidden ? [] : faces, tile);
+    const focused = document.activeElement;
+    if (hadFocus && !(focused.id && focused.checkVisibility())) heading.focus({ preventScroll: true });
   }
   return { element, show };
+}
+
+/** Redraw the sheets in `list`. The one in use, or else the next, keeps its place and the focus. */
+export function keepingPlace(list, redraw) {
+  const before = [...list.children].filter((each) => !each.hidden);
+  const focused = before.findIndex((each) => each.contains(document.activeElement));
+  const at = focused >= 0 ? focused : before.findIndex((x) => x.getBoundingClientRect().bottom > 0);
+  const top = before[at]?.getBoundingClientRect().top;
+  redraw();
+  const isShown = (each) => each.isConnected && !each.hidden;
+  const heir = before.slice(at).find(isShown) ?? before.findLast(isShown);
+  if (at < 0 || !heir || !list.offsetParent) return;
+  // A sheet that has shrunk away above the window is brought back into it.
+  const isOutOfSight = top + heir.offsetHeight < 100 || (heir !== before[at] && top < 0);
+  scrollBy(0, heir.getBoundingClientRect().top - (isOutOfSight ? 16 : top));
+  if (focused >= 0 && !heir.contains(document.activeElement)) {
+    heir.querySelector("h2").focus({ preventScroll: true });
+  }
 }

@@ -2,17 +2,20 @@
 
 import * as api from "./api.js";
 import { pause } from "./dom.js";
+import { sentence } from "./words.js";
 
 const POLL_MS = 1500;
+const READING_POLL_MS = 300;
 
 /**
  * `model` is the answer of /api/gallery, or null while nobody is enrolled. Each of its `photos`
  * also has its `index` and its `name`. `photosOf` finds them by name, and `photoById` by id.
  * `edition` changes with the model and after an outage: whenever answers may be out of date.
- * `alignment` changes when the model would cut faces from photos in another way.
+ * `rejections` counts the faces that the user has turned down, whether or not anyone is enrolled.
+ * `version`, `work`, `undo` and `folder` are as in /api/status.
  * `unusable` says that there is a model file, and it cannot be read.
  */
-export const state = { model: null, edition: null, work: null, trouble: "", unusable: false };
+export const state = { model: null, edition: null, rejections: 0, trouble: "", unusable: false };
 
 const claims = new Map();
 let listener;
@@ -24,7 +27,7 @@ export async function follow(onUpdate) {
   document.addEventListener("visibilitychange", refresh);
   await refresh();
   for (;;) {
-    await pause(POLL_MS);
+    await pause(state.folder?.work ? READING_POLL_MS : POLL_MS);
     if (!document.hidden) await refresh();
   }
 }
@@ -52,14 +55,18 @@ function dropFalseClaims() {
 
 async function fetchState() {
   try {
-    const { version, work, error, alignment } = await api.status();
-    const edition = `${version ?? error} ${api.server.outages}`;
-    if (edition !== state.edition) state.model = version && byPerson(await api.gallery());
-    Object.assign(state, { edition, alignment, work });
+    const { version, work, error, undo, folder } = await api.status();
+    const edition = `${version ?? error} ${folder?.edition} ${api.server.outages}`;
+    if (edition !== state.edition) {
+      const gallery = version && (await api.gallery());
+      state.model = gallery && byPerson(gallery);
+      state.rejections = gallery?.rejections ?? 0;
+    }
+    Object.assign(state, { edition, version, work, undo, folder });
     Object.assign(state, { trouble: error ?? "", unusable: Boolean(error) });
   } catch (error) {
     const advice = `The server is not answering. If it has stopped, run: ${api.server.command}`;
-    state.trouble = error.unanswered ? advice : error.message;
+    state.trouble = error.unanswered ? advice : sentence(error.message);
   }
 }
 

@@ -1,108 +1,76 @@
-// What the user has said about a face. It outranks the model's answer in every view.
+// What the user says of faces. The model keeps it all, so it holds in every view and command.
 
 import * as api from "./api.js";
 import { change } from "./changes.js";
 import { nameOf } from "./dom.js";
-import { removePhotos } from "./edits.js";
-import { enrol } from "./enrolment.js";
-import { clearReports, report } from "./report.js";
-import { state } from "./state.js";
-import { guessOf } from "./words.js";
+import { edit } from "./edits.js";
+import { asking, enrol } from "./enrolment.js";
+import { count } from "./words.js";
 
-/**
- * By a photo's digest, a verdict on some of its faces: the `box`, the `id` that it was enrolled
- * under, whether it is a `stranger`, and who was `refused`. A person is held as the ids of their
- * photos, which follow a change of name. The browser keeps these until the tab is closed.
- */
-let verdicts = {};
-try {
-  verdicts = JSON.parse(sessionStorage.verdicts ?? "{}");
-  addEventListener("pagehide", () => (sessionStorage.verdicts = JSON.stringify(verdicts)));
-} catch {
-  // The browser allows no storage, so they last until the page is reloaded.
-}
+const ticks = new Map(); // by a face's id, those that are still being saved
 
-/** The model's matches, each with its `photo`, its `number` there and a `picture` of it. */
-export async function facesIn(photo, options) {
-  const { faces } = await api.recognize(photo, options);
-  const hash = await crypto.subtle.digest("SHA-256", await photo.arrayBuffer());
-  const digest = btoa(String.fromCharCode(...new Uint8Array(hash)));
-  return faces.map((face, index) =>
-    ({ ...face, photo, digest, number: index + 1, picture: face.explanation.face }));
-}
+/** A face of the folder goes by its `id`, and one of an upload by its `key`. */
+const fieldsFor = (faces) => ({
+  face: faces.filter(({ id }) => id).map(({ id }) => id),
+  key: faces.filter(({ id }) => !id).map(({ key }) => key),
+  path: faces.filter(({ id }) => !id).map(({ path }) => path ?? ""),
+});
 
-/**
- * A match as the gallery and the user would have it now. It gains `enrolled`, its photo in the
- * gallery if any, and `refused`, a list of names. `overruled` says that its answer was changed.
- */
-export function judged(face) {
-  const verdict = verdictOn(face);
-  const enrolled = [face.explanation.photo, verdict?.id]
-    .map((id) => state.model?.photoById.get(id)).find(Boolean);
-  const refused = verdict?.refused.map(ownerOf) ?? [];
-  const known = { ...face, enrolled, refused, stranger: verdict?.stranger };
-  const overrule = (status, name) => ({ ...known, status, name, probably: null, overruled: true });
-  if (enrolled) return enrolled.name === face.name ? known : overrule("known", enrolled.name);
-  const guess = guessOf(face);
-  if (!guess) return known;
-  if (known.stranger || refused.includes(guess)) return overrule("unknown", null);
-  const hasLeft = !state.model?.photosOf.has(guess); // since the model was asked
-  return hasLeft ? { ...overrule("unknown", null), overruled: false } : known;
-}
+const these = ({ length }) => (length > 1 ? `These ${count(length, "face")} are` : "This is");
 
-/** Enrol those of the faces that are not enrolled yet. */
-export function nameFaces(faces, name) {
-  const pending = () => faces.filter((face) => !judged(face).enrolled);
-  // A model of crops may align a face differently next time, and not know it for the same.
-  const send = () => enrol(name, pending(), (face, id) => id && record(face, { id }));
+/** Enrol a face of an uploaded photo. */
+export const nameFace = (face, name) =>
+  change({ about: [name], subject: ["The name ", nameOf(name)], send: () => enrol(name, [face]) });
+
+/** Enrol faces of the folder. `others` were unticked beside them, and so are not this person. */
+export function nameFaces(faces, name, others = []) {
+  const fields = { name, face: faces.map(({ id }) => id), other: others.map(({ id }) => id) };
+  const send = async () => {
+    const answer = await asking(name, (more) => api.folder.enroll({ ...fields, ...more }));
+    if (!answer) return { kind: "warning", words: ["Nothing was enrolled."] };
+    const words = [`Enrolled ${count(answer.added, "photo")} of `, nameOf(name), "."];
+    return { words, notices: answer.notices };
+  };
   return change({ about: [name], subject: ["The name ", nameOf(name)], send });
 }
 
-/** The face is not this person's. */
-export function refuse(face, name) {
-  const ids = state.model.photosOf.get(name).map((photo) => photo.id);
-  const undo = record(face, { refused: [...(verdictOn(face)?.refused ?? []), ids] });
-  report([name], { words: ["This is not ", nameOf(name), ". The gallery is unchanged."], undo });
-}
+/** The faces are not this person or, with no name, nobody to be named. */
+export const refuse = (faces, name) => edit({
+  about: name ? [name] : [],
+  subject: ["Your answer"],
+  async request() {
+    for (const { enrolled } of faces) if (enrolled?.id) await api.remove(enrolled.name, enrolled.id);
+    return api.reject({ ...fieldsFor(faces), name });
+  },
+  words: name
+    ? [these(faces), " not ", nameOf(name), "."]
+    : [these(faces), " set aside, and will not be named."],
+});
 
-/** A judged face is nobody's in the gallery. If it is enrolled, it is taken out. */
-export function disown(face) {
-  const [{ enrolled }, name] = [face, guessOf(face)];
-  const undo = record(face, { stranger: true });
-  const putBack = () => {
-    undo();
-    nameFaces([face], name);
-  };
-  if (enrolled) return removePhotos(name, [enrolled.id], putBack);
-  report([name], { words: ["This is nobody you know. The gallery is unchanged."], undo });
-}
+/** Forget that the faces are not these people, among whom null stands for anyone. */
+export const takeBack = (faces, names) => edit({
+  subject: ["Your answer"],
+  async request() {
+    const forget = (name) => api.unreject({ ...fieldsFor(faces), name });
+    return (await Promise.all(names.map(forget))).at(-1) ?? {};
+  },
+  words: [`Took back what you said of ${count(faces.length, "face")}.`],
+});
 
-/** Add to the verdict on a face. Returns a function that takes the addition back. */
-function record(face, addition) {
-  const others = (verdicts[face.digest] ?? []).filter((each) => each !== verdictOn(face));
-  const earlier = verdictOn(face) ?? { box: face.box, refused: [] };
-  const keep = (verdict) => {
-    verdicts[face.digest] = [...others, verdict];
-    dispatchEvent(new Event("verdict"));
-  };
-  keep({ ...earlier, ...addition });
-  return () => {
-    keep(earlier);
-    clearReports([]);
-  };
-}
+const denials = (face, name) => face.rejected.filter((each) => [null, name].includes(each));
 
-// By place, since a face's box and number may shift when the model changes.
-const verdictOn = ({ digest, box }) =>
-  verdicts[digest]?.find((each) => holdsCentre(each.box, box) && holdsCentre(box, each.box));
+/** Whether a face of the folder may be `name`. A tick shows at once, while it is being saved. */
+export const isTicked = (face, name) => ticks.get(face.id)?.ticked ?? !denials(face, name).length;
 
-const holdsCentre = ([x, y, width, height], [left, top, across, down]) =>
-  Math.abs(left + across / 2 - x - width / 2) < width / 2 &&
-  Math.abs(top + down / 2 - y - height / 2) < height / 2;
-
-/** Who has most of these photos now. */
-function ownerOf(ids) {
-  const photos = ids.map((id) => state.model?.photoById.get(id)).filter(Boolean);
-  const shares = [...Map.groupBy(photos, (photo) => photo.name)];
-  return shares.sort(([, a], [, b]) => b.length - a.length)[0]?.[0];
+/** Tick or untick a face under this name, or under none. `redraw` shows the result. */
+export async function tick(face, ticked, name, redraw) {
+  const own = { ticked };
+  ticks.set(face.id, own);
+  redraw();
+  const names = [...new Set([...denials(face, name), name])];
+  const isSaved = await (ticked ? takeBack([face], names) : refuse([face], name));
+  const others = face.rejected.filter((each) => !names.includes(each));
+  if (isSaved) face.rejected = ticked ? others : [...others, name];
+  if (ticks.get(face.id) === own) ticks.delete(face.id);
+  redraw();
 }

@@ -23,9 +23,6 @@ export const sentence = (text) => `${text.replace(/^the /, "The ").replace(/\.$/
 /** A match's status, with "probably" set apart from "unknown". It is also a class in the CSS. */
 export const kindOf = (face) => (face.probably ? "probably" : face.status);
 
-/** Whom a match names, firmly or not, or null. */
-export const guessOf = (face) => face.name ?? face.probably;
-
 export const titleOf = (face) =>
   ({
     known: face.name,

@@ -1,91 +1,91 @@
-// The Find view: every face in many photos, ranked by likeness to one person.
+// The Find view: every face in the folder, ranked by likeness to one person.
 
-import { $, nameOf, setText } from "../dom.js";
-import { Heap } from "../heap.js";
-import { openFace } from "../recognise/view.js";
-import { sheet } from "../sheet.js";
+import * as api from "../api.js";
+import { $, setText } from "../dom.js";
+import { isRead, loader, noteOn } from "../folder.js";
+import { keepingPlace, sheet } from "../sheet.js";
 import { state } from "../state.js";
-import { judged, nameFaces } from "../verdicts.js";
-import { capital, count, guessOf, kindOf } from "../words.js";
+import { isTicked, nameFaces, tick } from "../verdicts.js";
+import { capital, count, sentence } from "../words.js";
 
-// In the words of `eigenfaces find`.
-const ANSWERS = {
-  known: "yes",
-  probably: "probably",
-  unknown: "unlikely",
-  not_a_face: "not a face",
-};
+// In the words of `eigenfaces find`, each with its colour.
+const ANSWERS = { yes: "known", probably: "probably", "you said no": "unknown", unlikely: "unknown" };
 
-const sought = $("#find-name");
-const heap = new Heap("find", { onPhotos: start, onChange: show });
+const [sought, status] = [$("#find-name"), $("#find-status")];
+const pinned = new Map(); // by id, the heading of a face that was ticked here, and stays under it
+let name = null;
 let sheets = [];
+let faces = [];
 
 export const needsPeople = true;
+export const usesFolder = true;
 export const keepsPlace = true;
 
-sought.onchange = start;
+// The person is in the address, so a reload keeps them.
+sought.onchange = () => location.replace(`#${new URLSearchParams({ find: sought.value })}`);
 
-export function draw(model) {
-  const name = sought.value;
+export function draw(model, subject) {
   const choices = model.names.map((each) => new Option(each, each));
+  const wanted = [subject, name].find((each) => model.photosOf.has(each)) ?? "";
   sought.replaceChildren(new Option("Choose a person", ""), ...choices);
-  if (!model.photosOf.has(name)) return start();
-  sought.value = name;
+  sought.value = wanted;
+  sought.parentElement.hidden = !state.folder;
+  if (wanted !== name) start(wanted);
   search();
 }
 
-function start() {
-  const unticked = new Set();
-  sheets = Object.entries(ANSWERS).map(([kind, answer]) => ({
-    kind,
-    title: capital(answer),
-    ...sheet({
-      id: `found-${kind}`,
-      className: kind,
-      label: (number, isAll) => (isAll ? "Confirm all of these" : `Confirm the ${number} ticked`),
-      onOpen: openFace,
-      onAct: (faces) => nameFaces(faces, sought.value),
-      unticked,
-    }),
-  }));
+function start(wanted) {
+  [name, faces] = [wanted, []];
+  pinned.clear();
+  sheets = Object.entries(ANSWERS).map(([answer, className], at) => {
+    const onTick = (face, ticked) => {
+      pinned.set(face.id, answer);
+      tick(face, ticked, name, show);
+    };
+    const onAct = (ticked) => {
+      for (const face of ticked) pinned.delete(face.id);
+      nameFaces(ticked, name);
+    };
+    const id = `found-${at}`;
+    return { answer, ...sheet({ id, className, onAct, onTick: answer !== "unlikely" && onTick }) };
+  });
   $("#found").replaceChildren(...sheets.map((each) => each.element));
-  search();
+  setText(status, name && isRead() ? "Searching…" : "");
+  show();
 }
 
-function search() {
-  if (sought.value) heap.update({ person: sought.value });
-  else heap.rest();
-}
+const search = loader(status, async () => name && api.folder.find(name), (found) => {
+  faces = found?.faces ?? [];
+  $("#find-downloads").hidden = !faces.some((face) => face.answer === "yes");
+  for (const link of $("#find-downloads").children) {
+    link.href = api.folder.downloadUrl(link.dataset.file, name);
+  }
+  if (isRead()) setText(status, found ? summary(found) : "Choose whom to look for.");
+  keepingPlace($("#found"), show);
+});
 
 function show() {
-  const faces = heap.faces.flatMap(answered).sort(byDistance);
-  const byKind = Map.groupBy(faces, (face) => face.kind);
-  for (const each of sheets) each.show(byKind.get(each.kind) ?? [], each.title);
-  setText($("#find-status"), summary(faces, byKind));
+  const byAnswer = Map.groupBy(faces, (face) => pinned.get(face.id) ?? face.answer);
+  const label = (number, isAll) => (isAll ? `Confirm all ${number}` : `Confirm the ${number} ticked`);
+  const dress = (face) => Object.assign(face, {
+    ticked: isTicked(face, name),
+    isFixed: Boolean(face.enrolled) || !state.model?.has_faces,
+    note: face.enrolled && noteOn(face, name),
+  });
+  if (!faces.length) $("#find-downloads").hidden = true;
+  for (const { answer, show } of sheets) {
+    // What is yet to be confirmed comes first.
+    const own = (byAnswer.get(answer) ?? []).map(dress).sort((a, b) => a.isFixed - b.isFixed);
+    show({ faces: own, title: capital(answer), label });
+  }
 }
 
-const byDistance = (a, b) => a.distance - b.distance;
-
-/** One photo's faces. A person is in it once at most, so only their likeliest can be confirmed. */
-function answered(matches) {
-  const faces = matches.map(judged).sort(byDistance);
-  const isTheirs = (face) => guessOf(face) === sought.value;
-  const best = faces.find((face) => face.enrolled && isTheirs(face)) ?? faces.find(isTheirs);
-  return faces.map((face) => ({
-    ...face,
-    kind: face.enrolled && !isTheirs(face) ? "unknown" : kindOf(face),
-    tickable: face === best && !face.enrolled && state.model?.has_faces,
-    note: face.enrolled
-      ? ["Enrolled", ...(isTheirs(face) ? [] : [" as ", nameOf(face.name)])]
-      : face.overruled && ["You said no"],
-  }));
-}
-
-function summary(faces, byKind) {
-  const { length } = heap.photos;
-  if (length && !sought.value) return `Now choose whom to look for in ${count(length, "photo")}.`;
-  const tally = Object.entries(ANSWERS).filter(([kind]) => byKind.has(kind))
-    .map(([kind, answer]) => `${byKind.get(kind).length.toLocaleString("en")} ${answer}`);
-  return heap.summary((photos) =>
-    `Searched ${count(faces.length, "face")} in ${photos}: ${tally.join(", ")}.`);
+function summary({ photos, expectation }) {
+  if (!photos) return "The folder holds no photos that can be read.";
+  if (!faces.length) return `No face was found in ${count(photos, "photo")}.`;
+  const byAnswer = Map.groupBy(faces, (face) => face.answer);
+  const tally = Object.keys(ANSWERS).filter((answer) => byAnswer.has(answer))
+    .map((answer) => `${byAnswer.get(answer).length.toLocaleString("en")} ${answer}`);
+  return `Searched ${count(faces.length, "face")} in ${count(photos, "photo")}: ` +
+    `${tally.join(", ")}. ${expectation && sentence(capital(expectation))}`;
 }

@@ -1,83 +1,114 @@
-// The Groups view: the faces of many photos, sorted by person, to be named a group at a time.
+// The Groups view: the faces of the folder, sorted by person, to be named a group at a time.
 
 import * as api from "../api.js";
+import { change } from "../changes.js";
 import { askName } from "../dialogs.js";
 import { $, nameOf, paged, setText } from "../dom.js";
-import { Heap } from "../heap.js";
-import { openFace } from "../recognise/view.js";
-import { sheet } from "../sheet.js";
+import { loader, noteOn } from "../folder.js";
+import { keepingPlace, sheet } from "../sheet.js";
 import { state } from "../state.js";
-import { judged, nameFaces } from "../verdicts.js";
-import { count, sentence } from "../words.js";
+import { isTicked, nameFaces, refuse, tick } from "../verdicts.js";
+import { count } from "../words.js";
 
-const heap = new Heap("groups", { onPhotos: start, onChange: regroup });
 const showSheets = paged($("#grouped"), $("#groups-more"), 20);
-const sheets = new Map(); // by the id of a group's earliest face
-const unticked = new Set();
-let groups = []; // each with its `name` or null, and its `faces`, the least typical first
-let rounds = 0;
+const rest = sheet({ id: "no-group", className: "unknown", onAct: (faces) => askWho(faces) });
+const sheets = new Map(); // by a group's id
+const weeded = new Map(); // whom a group was offered as, which unticking must not change midway
+let groups = [];
+let ungrouped = [];
+let finishedBefore = null; // the ids of those that go last; the rest keep their places
 
+$("#ungrouped").append(rest.element);
+show();
+
+export const usesFolder = true;
 export const keepsPlace = true;
-export const draw = () => heap.update({ identity: 1 });
+export const draw = loader($("#groups-status"), api.folder.groups, (answer) => {
+  ({ groups, ungrouped } = answer ?? { groups: [], ungrouped: [] });
+  if (answer) {
+    finishedBefore ??= new Set(groups.filter(isFinished).map(({ id }) => id));
+    groups.sort((a, b) => finishedBefore.has(a.id) - finishedBefore.has(b.id));
+    setText($("#groups-status"), summary(answer));
+  }
+  keepingPlace($("#grouped"), show);
+});
 
-function start() {
-  groups = [];
-  sheets.clear();
-  unticked.clear();
-  draw();
+function summary({ photos, faces }) {
+  if (!photos) return "The folder holds no photos that can be read.";
+  if (!faces) return `No face was found in ${count(photos, "photo")}.`;
+  const left = groups.filter((group) => !isFinished(group)).length;
+  return `${count(groups.length, "group")} in ${count(photos, "photo")}, and ` +
+    `${count(ungrouped.length, "face")} in none. ${count(left, "group")} left to name.`;
 }
 
-/** The groups are asked for once every photo is read, and again when names may have changed. */
-async function regroup() {
-  const round = ++rounds;
-  show();
-  if (heap.busy || !heap.photos.length) setText($("#groups-status"), heap.summary());
-  if (!heap.isRead || !heap.photos.length) return;
-  const faces = heap.faces.flat().filter((face) => face.status !== "not_a_face");
-  const answer = await api.group(faces.map((face) =>
-    ({ identity: face.identity, photo: face.place, name: judged(face).name })))
-    .catch((error) => ({ error }));
-  if (round !== rounds) return;
-  if (answer.error) return setText($("#groups-status"), sentence(answer.error.message));
-  groups = answer.groups.map((group) => ({
-    key: faces[Math.min(...group.faces)].id,
-    name: group.name,
-    faces: group.faces.map((at) => faces[at]),
-  }));
-  show();
-  const [found, rest] = [count(groups.length, "group"), count(answer.ungrouped, "face")];
-  const words = heap.summary((photos) => `${found} in ${photos}, and ${rest} in none.`);
-  setText($("#groups-status"), words);
+/** Whom the group is, or is offered as. */
+const personOf = (group) =>
+  group.name ?? state.model?.names.find((name) => name === weeded.get(group.id)) ?? group.guess;
+
+const isFinished = (group) => !openIn(group).length || (group.dismissed && !weeded.has(group.id));
+
+function openIn(group) {
+  return group.faces.filter((face) => !face.enrolled && isTicked(face, personOf(group)));
 }
 
 function show() {
-  showSheets(groups, (group, place) => {
-    if (!sheets.has(group.key)) sheets.set(group.key, groupSheet(group.key));
-    const faces = group.faces.map(judged).map((face) => ({
-      ...face,
-      tickable: !face.enrolled && state.model?.has_faces !== false,
-      note: face.enrolled && ["Enrolled as ", nameOf(face.name)],
-    }));
-    sheets.get(group.key).show(faces, group.name ?? `Group ${place + 1}`);
-    return sheets.get(group.key).element;
+  const isFixed = (face) => Boolean(face.enrolled) || state.model?.has_faces === false;
+  const label = (number, isAll) => (isAll ? `Name these ${number}` : `Name the ${number} ticked`);
+  showSheets(groups, (group) => {
+    const [{ id, name }, person] = [group, personOf(group)];
+    const now = () => groups.find((each) => each.id === id);
+    if (!sheets.has(id)) sheets.set(id, groupSheet(id, now));
+    sheets.get(id).show({
+      faces: group.faces.map((face) => Object.assign(face,
+        { ticked: isTicked(face, person), isFixed: isFixed(face), note: noteOn(face, person) })),
+      title: name ?? `Group ${group.number}`,
+      remark: !name && person ? [" · is this ", nameOf(person), "?"] : group.dismissed &&
+        isFinished(group) && [" · dismissed"],
+      label,
+      folded: isFinished(group),
+      actions: !isFinished(group) ? [
+        person && ["Not", () => refuseAll(now(), personOf(now())), person],
+        group.faces.length > 1 && ["Split", () => split(id)],
+        ["Dismiss", () => refuseAll(now(), null)],
+      ] : [],
+    });
+    return sheets.get(id).element;
+  });
+  const faces = ungrouped.map((face) => ({ ...face, isFixed: isFixed(face), note: noteOn(face) }));
+  rest.show({ faces, title: "In no group", label, folded: groups.length > 0 });
+}
+
+function groupSheet(id, now) {
+  return sheet({
+    id: `group-${id}`,
+    onTick(face, ticked) {
+      weeded.set(id, personOf(now()));
+      tick(face, ticked, personOf(now()), show);
+    },
+    onAct: (faces) => askWho(faces, now()),
   });
 }
 
-const groupSheet = (key) => sheet({
-  id: `${key}-group`,
-  label: (number, isAll) => (isAll ? `Name these ${number}` : `Name the ${number} ticked`),
-  onOpen: openFace,
-  onAct: (faces) => askWho(faces, groups.find((group) => group.key === key).name),
-  actsOnAll: true,
-  unticked,
-});
+function refuseAll(group, name) {
+  refuse(group.faces.filter((face) => !face.enrolled), name);
+  weeded.delete(group.id);
+}
 
-async function askWho(faces, guess) {
+async function askWho(faces, group) {
   const name = await askName({
     title: ["Who is this?"],
     action: `Enrol ${count(faces.length, "photo")}`,
-    picture: faces.at(-1).picture,
-    value: guess ?? "",
+    picture: api.folder.faceUrl(faces.at(-1).id),
+    value: (group && personOf(group)) ?? "",
   });
-  if (name) nameFaces(faces, name);
+  const unticked = group?.faces.filter((face) => !face.isFixed && !face.ticked);
+  // A no to this name holds, unless it is all that the user could mean.
+  const allowed = faces.filter((face) => !group || !face.rejected.includes(name));
+  if (name) nameFaces(allowed.length ? allowed : faces, name, unticked);
+}
+
+function split(id) {
+  const words = ["Split the group in two. Parts that get the same name are one person again."];
+  const send = () => api.folder.split(id).then(() => ({ words }));
+  return change({ subject: ["The split"], send });
 }

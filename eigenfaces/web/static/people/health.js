@@ -45,7 +45,7 @@ function duplicate(names) {
 async function merge(names) {
   const kept = await choose({
     title: ["Merge ", nameOf(names[0]), " and ", nameOf(names[1]), "?"],
-    text: "All their photos are filed under the name that you keep. This cannot be undone.",
+    text: "All their photos are filed under the name that you keep.",
     choices: names.map((value) => ({ label: ["Keep ", nameOf(value)], value })),
   });
   if (kept) await rename(names.find((name) => name !== kept), kept, { merge: true });

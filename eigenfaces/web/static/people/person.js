@@ -24,7 +24,7 @@ export function draw(model, subject) {
   const photos = model?.photosOf.get(name) ?? [];
   const doubtful = photos.filter((photo) => photo.doubt);
   const toCheck = doubtful.length ? `, ${doubtful.length} to check` : "";
-  $("#person-view h1 bdi").textContent = name;
+  $("#person-view h1").replaceChildren(nameOf(name));
   $("#person-count").textContent = photos.length
     ? `${count(photos.length, "photo")}${toCheck}`
     : "Nobody of this name is enrolled now.";

@@ -4,7 +4,7 @@ import * as api from "../api.js";
 import { $, button, el, failure, nameOf } from "../dom.js";
 import { count } from "../words.js";
 
-/** Items as `enrol` takes them, each with its `row`. */
+/** Items as `enrol` takes them, each with its `row`, and a `name` if it has been given one. */
 export const tray = new Set();
 
 let loading = Promise.resolve();
@@ -26,6 +26,14 @@ export function addPhotos(photos) {
   }
   labelButton();
   loadPreviews();
+}
+
+/** Whatever the form says later, these photos are this person's, unless they are another's by now. */
+export function keepFor(name, items) {
+  for (const item of items.filter((each) => !each.name)) {
+    item.name = name;
+    item.row.append(el("p", { className: "owner" }, "Waits for ", nameOf(name)));
+  }
 }
 
 export function takeOut(item) {

@@ -1,7 +1,7 @@
 // The People view: everyone in the gallery, beside the form that enrols more.
 
 import { faceUrl } from "../api.js";
-import { $, el, nameOf, paged } from "../dom.js";
+import { $, el, longestWord, nameOf, paged } from "../dom.js";
 import { state } from "../state.js";
 import { count } from "../words.js";
 import { camera, onEnrolled } from "./enrol.js";
@@ -10,6 +10,7 @@ import { addressOf } from "../links.js";
 import { loadPreviews } from "./tray.js";
 
 const THUMBNAILS = 3;
+const LETTERS_IN_A_TILE = 14;
 
 const ORDERS = {
   name: () => 0, // the model keeps them so
@@ -28,6 +29,8 @@ onEnrolled((name) => list(state.model, name));
 export function draw(model) {
   $("#people-tools").hidden = !model;
   $("#people-count").textContent = count(model?.people ?? 0, "person", "people");
+  $("#people-rejected").hidden = !state.rejections;
+  $("#people-rejected").textContent = `${count(state.rejections, "face")} that you turned down`;
   drawHealth(model);
   list(model);
   loadPreviews();
@@ -54,7 +57,7 @@ function tile(model, name, photos) {
   const thumbnails = photos.slice(0, THUMBNAILS)
     .map(({ index }) => el("img", { loading: "lazy", alt: "", src: faceUrl(model, index) }));
   const doubts = doubtsIn(photos);
-  return el("li", {},
+  return el("li", { className: longestWord(name) > LETTERS_IN_A_TILE ? "wide" : "" },
     el("a", { className: "card tile", href: addressOf(name), id: `person-${name}` },
       el("div", { className: "thumbnails" }, ...thumbnails),
       el("h3", {}, nameOf(name)),

@@ -48,12 +48,17 @@ function placeLabels(layer) {
       const area = label.getBoundingClientRect();
       const isFree = [...taken].every(([owner, other]) =>
         apart(area, other) || (owner === box && area.height < MOST_COVERED * other.height));
-      return isFree && holds(edges, area);
+      // Above or below someone else's head, it would be read as theirs.
+      const misleads = [...layer.children].some((other) =>
+        other !== box && !place.includes("short") && !apart(area, withHeadroom(taken.get(other))));
+      return isFree && !misleads && holds(edges, area);
     };
     label.className = PLACES.find(isClear) ?? "no-room"; // the face's card has its name
     taken.set(label, label.getBoundingClientRect());
   }
 }
+
+const withHeadroom = ({ x, y, width, height }) => new DOMRect(x, y - height, width, 3 * height);
 
 const holds = (outer, inner) =>
   outer.left <= inner.left && inner.right <= outer.right &&

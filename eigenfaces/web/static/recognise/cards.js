@@ -34,8 +34,9 @@ function meaning(face) {
     const [{ doubt }, filed] = [face.enrolled, "This face is enrolled under this name"];
     return doubt ? `${filed}, with a doubt. ${doubt}` : `${filed}.`;
   }
-  if (face.overruled && face.stranger) return "You said that this is nobody you know.";
-  if (face.overruled) return "You turned down the guess.";
+  const { rejected } = face.explanation;
+  if (rejected.includes(null)) return "You said that this is nobody you know.";
+  if (!face.name && rejected.length) return `You said that this is not ${rejected.join(" or ")}.`;
   if (face.status === "not_a_face") return "This looks too little like a face to be given a name.";
   if (!face.candidates.length) return "Nobody is enrolled yet. Name this face to start a gallery.";
   const verdict = {

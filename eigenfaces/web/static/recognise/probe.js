@@ -5,8 +5,8 @@ import { askName, STRANGER } from "../dialogs.js";
 import { actionButton, el, failure, nameOf, refill } from "../dom.js";
 import { move } from "../edits.js";
 import { state } from "../state.js";
-import { disown, facesIn, judged, nameFaces, refuse } from "../verdicts.js";
-import { guessOf, kindOf } from "../words.js";
+import { nameFace, refuse } from "../verdicts.js";
+import { kindOf } from "../words.js";
 import { boxLayer, drawBoxes } from "./boxes.js";
 import { cards } from "./cards.js";
 
@@ -20,14 +20,20 @@ export class Probe {
   #layer = boxLayer();
   #typed = new Map(); // by a face's number, so that a name outlasts a failure to save it
 
-  /** `marked` is the number of a face to point out. */
+  /** `marked` is the box of a face to point out. */
   constructor(photo, marked) {
     Object.assign(this, { photo, marked });
   }
 
   /** The faces on show, or undefined if there was an error. */
   get faces() {
-    return this.#matches?.map((face) => ({ ...judged(face), marked: face.number === this.marked }));
+    return this.#matches?.map((face, index) => {
+      const { key, rejected, photo: id, face: picture } = face.explanation;
+      const [{ photo, marked }, enrolled] = [this, state.model?.photoById.get(id)];
+      const found = { photo, path: photo.name, number: index + 1, picture, key, rejected, enrolled };
+      const filed = enrolled && { status: "known", name: enrolled.name, probably: null };
+      return { ...face, ...found, ...filed, marked: String(face.box) === String(marked) };
+    });
   }
 
   /** Whether a face was cut out of the photo, which is then no crop. */
@@ -38,7 +44,7 @@ export class Probe {
   /** Ask who is in the photo, and show the answer if it `isWanted()` by then. */
   async identify(far, isWanted) {
     try {
-      const matches = await facesIn(this.photo, { far });
+      const { faces: matches } = await api.recognize(this.photo, { far });
       this.#preview ??= await api.preview(this.photo);
       if (!isWanted()) return;
       this.#matches = matches;
@@ -72,10 +78,10 @@ export class Probe {
     if (state.model?.has_faces === false) return []; // an imported model cannot be changed
     const id = `${this.#id}-${face.number}`;
     const ask = { id, onclick: () => this.#askWho(face) };
-    const yes = { id, className: "small primary", onclick: () => nameFaces([face], face.probably) };
+    const yes = { id, className: "small primary", onclick: () => nameFace(face, face.probably) };
     const no = () => {
       document.getElementById(id).focus(); // this button is about to go
-      refuse(face, face.probably);
+      refuse([face], face.probably);
     };
     return {
       known: [actionButton(ask, "Wrong name?")],
@@ -91,7 +97,7 @@ export class Probe {
   async #askWho(face) {
     const { number, enrolled } = face;
     const nearest = face.candidates.map((candidate) => candidate.name);
-    const ruledOut = [face.name, ...face.refused];
+    const ruledOut = [face.name, ...face.rejected];
     const typed = this.#typed.get(number);
     const name = await askName({
       title: ["Who is this?"],
@@ -100,11 +106,11 @@ export class Probe {
       picture: face.picture,
       value: typed === face.name ? "" : typed,
       suggestions: nearest.filter((each) => !ruledOut.includes(each)),
-      mayBeStranger: Boolean(guessOf(face)),
+      mayBeStranger: !face.rejected.includes(null),
     });
-    if (name === STRANGER) return disown(face);
+    if (name === STRANGER) return refuse([face], null);
     if (!name || name === enrolled?.name) return;
     this.#typed.set(number, name);
-    await (enrolled ? move(enrolled, name) : nameFaces([face], name));
+    await (enrolled ? move(enrolled, name) : nameFace(face, name));
   }
 }

@@ -1,10 +1,12 @@
 // The Recognise view: photos, and the live camera.
 
+import { folder } from "../api.js";
 import { $, setText } from "../dom.js";
 import { acceptPhotos } from "../dropzone.js";
 import { refit } from "../edits.js";
+import { warn } from "../report.js";
 import { state } from "../state.js";
-import { count, kindOf } from "../words.js";
+import { count, kindOf, sentence } from "../words.js";
 import { drawFpir, fpir, onFpirChange } from "./fpir.js";
 import { liveCamera } from "./live.js";
 import { Probe } from "./probe.js";
@@ -15,10 +17,6 @@ let rounds = 0;
 const camera = liveCamera(() => list([]));
 acceptPhotos($("#probe-drop"), recognise);
 onFpirChange(identify);
-addEventListener("verdict", () => {
-  for (const probe of probes) probe.show();
-  summarise();
-});
 $("#live-freeze").onclick = async () => {
   recognise([await camera.photo("Camera frame")]);
   $("#live-toggle").focus();
@@ -35,9 +33,11 @@ export function draw(model) {
 
 export const leave = () => camera.stop();
 
-/** Come here from another view, with one face of a photo marked and a way back. */
-export function openFace({ photo, number }) {
-  list([new Probe(photo, number)]);
+/** Come here from another view, with one face of the folder marked and a way back. */
+export async function openFace(face) {
+  const photo = await folder.photo(face).catch((error) => warn(sentence(error.message)));
+  if (!photo) return;
+  list([new Probe(photo, face.box)]);
   Object.assign($("#probe-back"), { href: location.hash, hidden: false });
   location.hash = "#recognise";
 }
