@@ -23,8 +23,9 @@ dependencies:
   - scikit-image>=0.22
   - scipy>=1.15
   - threadpoolctl>=3.5
-  # For the web page and the notebook.
+  # For the web page and the notebooks.
   - flask>=3.1
   - waitress>=3.0.1
   - notebook>=7
+  - scikit-learn>=1.9
   - pip
