@@ -39,7 +39,7 @@ class Rule:
     """
 
     copy: float = 0.92
-    alike: float = 0.4
+    alike: float = 0.38
     link: float = 0.22
     both_tight: float = 0.3
     either_tight: float = 0.52
