@@ -31,9 +31,10 @@ class Rule:
         Faces whose coarse texture is this alike are copies, or frames of a burst. They count once.
     alike : float
         The mean cosine that links a rough cluster, in the identity part alone, which is quick.
-    link, both_tight, either_tight : float
-        The `cosine` and `tight` with which each is linked anew on all the weights. With one camera
-        in one room everyone looks more alike, so tight clusters must be nearer to join.
+    link : float
+        The mean cosine with which each is linked anew on all the weights.
+    slack, of_looser, of_tighter : float
+        What tight clusters need instead. See `needed`.
     face_margin, group_margin : float
         By how much each face, and a group's faces on average, must stand apart from its outsiders.
     """
@@ -41,10 +42,21 @@ class Rule:
     copy: float = 0.92
     alike: float = 0.38
     link: float = 0.22
-    both_tight: float = 0.3
-    either_tight: float = 0.52
+    slack: float = 0.15
+    of_looser: float = 0.74
+    of_tighter: float = 0.42
     face_margin: float = 0.29
     group_margin: float = 0.35
+
+    def needed(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
+        """The cosine that joins two clusters, given the mean cosine within each.
+
+        With one camera in one room everyone looks more alike, but each person more so still. So
+        two clusters must be nearly as like each other as they are like themselves.
+        """
+        looser, tighter = np.minimum(one, other), np.maximum(one, other)
+        nearly = np.minimum(looser - self.slack, self.of_looser * looser)
+        return np.maximum(nearly, self.of_tighter * tighter)
 
 
 RULE = Rule()
@@ -116,9 +128,8 @@ def originals(rows: np.ndarray, photos: np.ndarray, cosine: float) -> np.ndarray
 def _proposed(rows: np.ndarray, photos: np.ndarray, rule: Rule) -> np.ndarray:
     """Label each face with the first of its cluster."""
     labels = average_linkage(_identity(rows), rule.alike, photos=photos)
-    tight = rule.both_tight, rule.either_tight
     for faces in _members(labels, 6):  # fewer cannot be two groups
-        labels[faces] = faces[average_linkage(rows[faces], rule.link, tight=tight)]
+        labels[faces] = faces[average_linkage(rows[faces], rule.link, needed=rule.needed)]
     return labels
 
 

@@ -6,6 +6,7 @@ the means are needed. Clusters that are each other's nearest can be merged in an
 1983), so each round merges all such pairs.
 """
 
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -21,7 +22,7 @@ def average_linkage(
     cosine: float,
     *,
     photos: np.ndarray | None = None,
-    tight: tuple[float, float] | None = None,
+    needed: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
 ) -> np.ndarray:
     """Label each face with the first face of its cluster.
 
@@ -33,9 +34,8 @@ def average_linkage(
         Two clusters are joined while the mean cosine between their faces is at least this.
     photos : int array of shape (n_faces,), optional
         Which photo each face is in. Two faces of one photo are never joined.
-    tight : (float, float), optional
-        `cosine` rises in proportion once the mean cosine within both clusters is above the first,
-        or within either is above the second.
+    needed : callable, optional
+        A higher cosine that pairs of clusters need, from the mean cosine within each.
     """
     n_faces = len(rows)
     means, sizes = np.array(rows, np.float32, order="C"), np.ones((n_faces, 1), np.float32)
@@ -44,10 +44,8 @@ def average_linkage(
 
     def search(block: np.ndarray, others: np.ndarray) -> None:
         cosines = means[block] @ others
-        if tight:
-            both = np.minimum.outer(within[block], within[growing]) / tight[0]
-            either = np.maximum.outer(within[block], within[growing]) / tight[1]
-            cosines /= np.maximum(both, either).clip(min=1)
+        if needed:
+            cosines *= cosine / needed(within[block, np.newaxis], within[growing]).clip(min=cosine)
         if photos is not None:
             cosines[(seen_in[block] @ showing).nonzero()] = -np.inf
         each = np.arange(len(block))

@@ -19,8 +19,9 @@ STEPS = {
     "copy": 0.01,
     "alike": 0.02,
     "link": 0.01,
-    "both_tight": 0.01,
-    "either_tight": 0.03,
+    "slack": 0.01,
+    "of_looser": 0.02,
+    "of_tighter": 0.03,
     "face_margin": 0.005,
     "group_margin": 0.01,
 }

@@ -47,6 +47,10 @@ def test_lookalikes_in_one_room_stay_apart(n_photos):
     assert found(*room) == [([at], n_photos) for at in range(10)]
 
 
+def test_two_photos_of_a_lookalike_do_not_join_a_tight_group():
+    assert found(*faces([6, 2], within=(0.9, 0.75), between=(0.42, 0.18))) == [([0], 6)]
+
+
 def test_a_relative_with_few_photos_is_not_lost_beside_one_with_many():
     assert found(*faces([400, 12], between=(0.3, 0.07))) == [([0], 400), ([1], 12)]
 

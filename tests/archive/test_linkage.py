@@ -28,9 +28,11 @@ def test_the_clusters_are_scipys_with_the_faces_of_a_photo_far_apart(seed, n_pho
 
 
 @pytest.mark.parametrize(
-    ("one", "other", "count"), [(0.55, 0.55, 1), (0.55, 0.8, 1), (0.8, 0.8, 2), (0.55, 0.95, 2)]
+    ("one", "other", "count"), [(0.55, 0.55, 1), (0.55, 0.8, 1), (0.8, 0.8, 2)]
 )
-def test_the_same_likeness_joins_two_clusters_unless_they_are_tight(one, other, count):
+def test_the_cosine_that_two_clusters_need_may_follow_their_cohesions(one, other, count):
     cosines = np.kron([[one, 0.5], [0.5, other]], np.ones((10, 10)))
     np.fill_diagonal(cosines, 1)
-    assert len(set(average_linkage(np.linalg.cholesky(cosines), 0.42, tight=(0.55, 0.75)))) == count
+    rows = np.linalg.cholesky(cosines)
+    labels = average_linkage(rows, 0.42, needed=lambda *both: 0.75 * np.minimum(*both))
+    assert len(set(labels)) == count
