@@ -16,7 +16,7 @@ from eigenfaces.faces.photos import photos_of
 from eigenfaces.faces.survey import aligner_for
 from eigenfaces.io.images import ImageSource
 from eigenfaces.io.names import clean_name
-from eigenfaces.matching.results import Doubt, Match
+from eigenfaces.matching.results import PROBABLE_RATE, Doubt, Match
 from eigenfaces.model.identification import match_faces
 from eigenfaces.model.memory import Rejection
 from eigenfaces.model.trained import TrainedModel
@@ -29,7 +29,6 @@ from eigenfaces.training.audit import SMALLEST_JUDGED
 from eigenfaces.training.fitting import fit_parts
 
 _WITNESSES = 10  # of a person's latest photos, by which new ones are judged
-_UNLIKE = 0.3  # a stranger rate, over the number of witnesses: the more there are, the surer
 
 
 class Intake(NamedTuple):
@@ -123,8 +122,9 @@ def batch_doubt(model: TrainedModel, new: Faces) -> Doubt | None:
     )
     if 2 * votes > len(new):
         return Doubt(f"{votes} of the {these} look like {other}, not {name}.", other)
-    unlike = sum((match.stranger_rate or 0) > _UNLIKE / len(witnesses) for match in judged)
-    if 2 * unlike > len(new):
+    # A lone witness may differ from most photos of its own person, but hardly from all.
+    unlike = sum((match.stranger_rate or 0) > PROBABLE_RATE for match in judged)
+    if unlike == len(new) or (2 * unlike > len(new) and len(witnesses) > 1):
         return Doubt(f"{unlike} of the {these} do not look like {name}.")
     return None
 
