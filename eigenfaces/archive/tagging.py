@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +15,14 @@ from eigenfaces.detection.download import cache_folder
 from eigenfaces.errors import ImageError, InputError, Notice, notify_all
 from eigenfaces.faces.tags import Tags, is_same_face, name_at
 from eigenfaces.io.collections import Photo, find_photos
-from eigenfaces.io.xmp.ledger import Entry
+from eigenfaces.io.collections.folders import sidecars_under
+from eigenfaces.io.collections.photos import AnyPath
+from eigenfaces.io.formats import has_image_suffix
+from eigenfaces.io.xmp.ledger import LEDGER, Entry
 from eigenfaces.io.xmp.sidecars import (
     Namesakes,
     check_writable,
+    read_sidecar,
     sidecar_path,
     write_sidecar,
 )
@@ -43,7 +48,7 @@ class Tagged:
     added : tuple of str
         Those of them who were not tagged before.
     error : ImageError or None
-        Why the photo was left as it was.
+        Why the photo was not tagged. Our names still follow a rename or a removal.
     removed : tuple of str
         The names of ours that were taken out.
     stranger_rate : float or None
@@ -87,7 +92,7 @@ class TagPlan:
 
     expected_wrong: float | None = None
     photos: list[Tagged] = field(default_factory=list)
-    _to_write: dict[int, _Opinion] = field(default_factory=dict, repr=False)
+    _to_write: dict[int, tuple[_Opinion, bool]] = field(default_factory=dict, repr=False)
     _namesakes: Namesakes = field(default_factory=Namesakes, repr=False)
 
     def changes(self) -> list[Tagged]:
@@ -109,36 +114,53 @@ class TagPlan:
 
     def write(self, progress: Progress = silent) -> list[Tagged]:
         """Make the changes. Each sidecar is read again first, so nothing written since is lost."""
-        for done, (at, opinion) in enumerate(self._to_write.items(), 1):
-            path = self.photos[at].path
+        for done, (at, (opinion, alone)) in enumerate(self._to_write.items(), 1):
+            planned = self.photos[at]
             try:
                 with _one_writer():
-                    tags = Tags(path, self._namesakes)
-                    self.photos[at], revision = opinion(tags)
+                    tags = Tags(planned.path, self._namesakes, alone=alone)
+                    tagged, revision = opinion(tags)
                     if revision.is_needed:
                         check_writable(tags.sidecar)
-                        write_sidecar(tags.sidecar, revision.packet, path)
+                        like = tags.sidecar if alone else tags.photo
+                        write_sidecar(tags.sidecar, revision.packet, like)
+                self.photos[at] = replace(tagged, error=planned.error)
             except ImageError as error:
-                self.photos[at] = Tagged(path, error=error)
+                self.photos[at] = Tagged(planned.path, error=error)
             progress("Writing tags", done, len(self._to_write))
         self._to_write = {}
         return self.photos
 
-    def _add(self, path: Path, opinion: _Opinion, has_names: bool = False) -> None:
-        tagged = Tagged(path)
+    def _add(
+        self, path: Path, opinion: _Opinion, error: ImageError | None = None, alone: bool = False
+    ) -> None:
+        """Where a photo cannot be tagged, names may still have to leave its sidecar."""
+        alone = alone or bool(error)
         try:
-            if has_names or os.path.lexists(sidecar_path(path)) or not os.path.isfile(path):
-                tagged, revision = opinion(tags := Tags(path, self._namesakes))
-                if revision.is_needed:
-                    check_writable(tags.sidecar)
-                    self._to_write[len(self.photos)] = opinion
-        except ImageError as error:
-            tagged = Tagged(path, error=error)
-        self.photos.append(tagged)
+            tagged, revision = opinion(tags := Tags(path, self._namesakes, alone=alone))
+            if revision.is_needed and (tagged.removed or not alone):
+                check_writable(tags.sidecar)
+                self._to_write[len(self.photos)] = opinion, alone
+        except ImageError as found:
+            if not alone:
+                return self._add(path, opinion, found)
+            tagged = Tagged(path, error=found)
+        if error or tagged.error or tagged.removed or not alone:
+            self.photos.append(replace(tagged, error=error or tagged.error))
+        return None
+
+    def _add_orphans(self, folders: Iterable[Path], opinion: _Opinion) -> None:
+        """Our sidecars whose photos have gone."""
+        for sidecar in dict.fromkeys(chain.from_iterable(map(sidecars_under, folders))):
+            photo = sidecar.with_suffix("")
+            with suppress(ImageError):  # nothing shows a damaged one to be ours
+                is_orphan = has_image_suffix(photo.name) and not os.path.lexists(photo)
+                if is_orphan and LEDGER in read_sidecar(sidecar):
+                    self._add(photo, opinion, alone=True)
 
 
 def tag(
-    photos: str | os.PathLike[str] | Iterable[str | os.PathLike[str]],
+    photos: AnyPath | Iterable[AnyPath],
     *,
     model: Recognizer | None = None,
     dry_run: bool = False,
@@ -163,61 +185,75 @@ def tag(
     fdr, far, thorough, detector, index
         As for `find`.
     """
-    heap = find_photos(photos)
-    if clear:
-        plan = plan_clearing([photo.path for photo in heap], progress)
-    elif model is None:
+    if model is None and not clear:
         raise InputError("give a model to tag with, or ask to clear the tags")
-    else:
-        scanning = {"thorough": thorough, "detector": detector, "index": index}
-        plan = plan_photos(heap, model=model, fdr=fdr, far=far, progress=progress, **scanning)
+    plan = plan_photos(
+        photos,
+        model=None if clear else model,
+        fdr=fdr,
+        far=far,
+        thorough=thorough,
+        detector=detector,
+        index=index,
+        progress=progress,
+    )
     return plan.photos if dry_run else plan.write(progress)
 
 
 def plan_photos(
-    heap: list[Photo],
+    photos: AnyPath | Iterable[AnyPath],
     *,
-    model: Recognizer,
-    fdr: float | None,
-    far: float | None,
-    progress: Progress,
+    model: Recognizer | None,
+    fdr: float | None = None,
+    far: float | None = None,
+    progress: Progress = silent,
     **scanning: Any,
 ) -> TagPlan:
-    """As `plan_tags`, for photos that are yet to be read. The other options are `scan`'s."""
-    check_model(model)
-    judged = judge_photos(model, heap, fdr=fdr, far=far, quiet=True, progress=progress, **scanning)
-    return plan_tags(judged, model=model, fdr=fdr, far=far, progress=progress)
+    """What `tag` would change or, with no model, clear. The other options are `scan`'s."""
+    places = list(map(Path, [photos] if isinstance(photos, str | os.PathLike) else photos))
+    heap = find_photos(places)
+    if model is not None:
+        check_model(model)
+        rule: dict[str, Any] = {"fdr": fdr, "far": far, "progress": progress}
+        judged = judge_photos(model, heap, quiet=True, **rule, **scanning)
+        return plan_tags(judged, model=model, folders=places, **rule)
+    plan = TagPlan()
+    for done, photo in enumerate(heap, 1):
+        if _is_untagged(photo.path):
+            plan.photos.append(Tagged(photo.path))
+        else:
+            plan._add(photo.path, _cleared)
+        progress("Reading tags", done, len(heap))
+    plan._add_orphans(places, _cleared)
+    return plan
 
 
 def plan_tags(
     judged: Judgement,
     *,
     model: Recognizer,
+    folders: Iterable[Path] = (),
     fdr: float | None = None,
     far: float | None = None,
     progress: Progress = silent,
 ) -> TagPlan:
-    """What would change for a batch that was judged by this model and rule. Nothing is written."""
+    """What would change for a batch that this model and rule judged, and in its `folders`."""
     plan, tagger = TagPlan(judged.expected_wrong), _Tagger(model, fdr, far)
     for done, (found, matches) in enumerate(judged.photos, 1):
-        if isinstance(found.error, ImageError):
-            plan.photos.append(Tagged(found.photo.path, error=found.error))
+        path, error = found.photo.path, found.error if isinstance(found.error, ImageError) else None
+        if not error and not any(match.name for match in matches) and _is_untagged(path):
+            plan.photos.append(Tagged(path))
         else:
-            has_names = any(match.name for match in matches)
-            plan._add(found.photo.path, partial(tagger.revise, matches), has_names)
+            plan._add(path, partial(tagger.revise, matches), error)
         progress("Reading tags", done, len(judged.photos))
+    plan._add_orphans(folders, partial(tagger.revise, []))
     notify_all(tagger.disputes, "faces keep their tags, although they look like someone else")
     notify_all(tagger.foreign, "tags were left, as another model wrote them")
     return plan
 
 
-def plan_clearing(paths: list[Path], progress: Progress = silent) -> TagPlan:
-    """What would change if all our regions and keywords were taken out."""
-    plan = TagPlan()
-    for done, path in enumerate(paths, 1):
-        plan._add(path, _cleared)
-        progress("Reading tags", done, len(paths))
-    return plan
+def _is_untagged(photo: Path) -> bool:
+    return os.path.isfile(photo) and not os.path.lexists(sidecar_path(photo))
 
 
 @contextmanager
@@ -250,6 +286,12 @@ class _Tagger:
         self._model, self._fdr, self._far = model, fdr, far
         self._level = float(fdr or FDR) if far is None else 1.0
         self._people = {name.strip() for name in model.names}
+        # Whose each name is or else was, and all that each person has been called.
+        self._owners = {was.strip(): now.strip() for was, now in model.memory.renames}
+        self._owners |= {name: name for name in self._people}
+        self._names = {
+            x.strip(): set(map(str.strip, model.memory.names_of(x))) for x in model.names
+        }
         self.disputes: list[Notice] = []
         self.foreign: list[Notice] = []
 
@@ -258,7 +300,11 @@ class _Tagger:
         guesses: dict[str, Entry] = {}
         rates: dict[str, float | None] = {}
         theirs = tags.faces + tags.doubtful
-        matches = matches + self._unseen(ours.values(), matches, tags)
+        if tags.alone:  # no face can be seen, so only the names can follow
+            kept = ((self._owners[name], x) for name, x in ours.items() if name in self._owners)
+            guesses = {name: x.renamed(name, self._people) for name, x in kept}
+        else:
+            matches = matches + self._unseen(ours.values(), matches, tags)
         for match in sorted(matches, key=lambda match: (not match.name, match.distance)):
             area = tags.stored.to_area(match.box)
             before = {name: x for name, x in ours.items() if is_same_face(x.area, area)}
@@ -293,23 +339,25 @@ class _Tagger:
 
     def _wrote(self, name: str, guess: Entry) -> bool:
         """A model that shares nobody with the one that guessed has no say over the guess."""
-        return guess.was_made_among(self._people) or self._model.memory.was_removed(name)
+        return guess.was_made_among(self._owners) or self._model.memory.was_removed(name)
 
     def _still(self, match: Match, before: dict[str, Entry]) -> str | None:
         """The bar for a name moves with the batch. One that met it stays, in a subfolder too."""
-        if self._far is not None or match.stranger_rate is None:
+        if self._far is not None or match.stranger_rate is None or not match.probably:
             return None
         for name, guess in before.items():
-            was_renamed = name not in self._people and not self._model.memory.was_removed(name)
-            is_theirs = was_renamed or name == (match.probably or "").strip()
+            is_theirs = name in self._names[match.probably.strip()]
             is_as_like = match.stranger_rate <= max(self._level, _DRIFT * guess.stranger_rate)
             if is_theirs and is_as_like and guess.fdr <= self._level:
                 return match.probably
         return None
 
     def _is_refused(self, name: str, deleted: list[Entry]) -> bool:
-        """A deleted name that is nobody else's in the model is this person's, or was."""
-        return any(not any(map(each.is_of, self._people - {name})) for each in deleted)
+        """A deleted name may have been this person's, unless it is known only as another's."""
+        return any(
+            any(map(each.is_of, self._names[name])) or not any(map(each.is_of, self._owners))
+            for each in deleted
+        )
 
     def _unseen(self, guesses: Iterable[Entry], matches: list[Match], tags: Tags) -> list[Match]:
         """Matches for tagged faces that only a thorough search finds."""

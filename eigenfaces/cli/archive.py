@@ -231,15 +231,14 @@ def tag(
     They go to a sidecar, photo.jpg.xmp, and each run brings them up to date with the model. No
     photo is changed, and no tag that a person wrote, edited or deleted.
     """
-    from eigenfaces.archive.tagging import plan_clearing, plan_photos
+    from eigenfaces.archive.tagging import plan_photos
 
     options.at_most_one(clear=clear, fdr=settings["fdr"], far=settings["far"])
     with console.progress_bar() as progress:
-        if clear:
-            plan = plan_clearing(options.images_in(photos), progress)
-        else:
-            model, heap = eigenfaces.load(model_path, recipe=recipe), options.photos_in(photos)
-            plan = plan_photos(heap, model=model, progress=progress, **settings)
+        model = None if clear else eigenfaces.load(model_path, recipe=recipe)
+        plan = plan_photos(photos, model=model, progress=progress, **settings)
+        if not plan.photos:
+            raise eigenfaces.InputError(f"there are no images in {photos[0]}; check the path")
         tagged = plan.photos if dry_run else plan.write(progress)
     if as_json:
         for each in tagged:

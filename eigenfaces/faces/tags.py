@@ -7,17 +7,28 @@ from pathlib import Path
 
 from eigenfaces.io.boxes import Box, overlap
 from eigenfaces.io.images import read_stored
+from eigenfaces.io.images.stored import StoredImage
 from eigenfaces.io.xmp.keywords import is_in_every_list, keywords, remove_keyword
 from eigenfaces.io.xmp.ledger import LEDGER, Entry, Ledger, digest
 from eigenfaces.io.xmp.packet import Packet
-from eigenfaces.io.xmp.regions import Region, fits, microsoft_regions, mwg_regions, remove_region
+from eigenfaces.io.xmp.regions import (
+    Region,
+    fits,
+    microsoft_regions,
+    mwg_regions,
+    remove_region,
+    size_drawn_on,
+)
 from eigenfaces.io.xmp.sidecars import Namesakes, read_sidecar, sidecar_path
 
 _SAME_FACE = 0.5  # of the smaller box, inside the other
+_SOME_SIZE = 1000, 1000  # for a photo that is gone: it only says how programs round an area
 
 
 class Tags:
     """One photo's tags. Raises `ImageError` if the photo or any of them cannot be read.
+
+    With `alone`, only the sidecar is read, and what it repeats of the photo stands for the photo.
 
     Attributes
     ----------
@@ -42,14 +53,19 @@ class Tags:
         Our regions that a program has copied into the photo or photo.xmp.
     """
 
-    def __init__(self, photo: Path, namesakes: Namesakes) -> None:
-        self.photo, self.stored = photo, read_stored(photo)
+    def __init__(self, photo: Path, namesakes: Namesakes, *, alone: bool = False) -> None:
+        self.photo, self.alone = photo, alone
         self.sidecar, self.shared_path = sidecar_path(photo), sidecar_path(photo.with_suffix(""))
         self.packet = read_sidecar(self.sidecar)
+        if alone:
+            size = size_drawn_on(self.packet) or _SOME_SIZE
+            self.stored = StoredImage(size, 0, [self.packet.to_bytes()], {}, {})
+        else:
+            self.stored = read_stored(photo)
         self.embedded = [Packet(data, f"the XMP in {photo}") for data in self.stored.packets]
         self.shared: list[Packet] = []
         self.doubtful: list[tuple[str, Box]] = []
-        if os.path.exists(self.shared_path):
+        if os.path.exists(self.shared_path) and not alone:
             if namesakes.belongs(shared := read_sidecar(self.shared_path), photo):
                 self.shared = [shared]
             else:
@@ -62,6 +78,8 @@ class Tags:
         self._deleted_elsewhere: list[Entry] = []
         for other in self.shared + self.embedded:
             self._take_echoes_out(other)
+        if alone and os.path.lexists(photo):  # any of them may have been copied into it
+            self.echoed = [x for x in self.entries if x.kind in ("guess", "withdrawn")]
         self.faces: list[tuple[str, Box]] = []
         for packet in (self.packet, *self.shared, *self.embedded):
             for regions in self._named_in(packet):

@@ -69,6 +69,7 @@ def write_model(model: TrainedModel, path: str | os.PathLike[str], *, replace: b
         "description": _encode(description),
         "rejections": _encode([each.to_dict() for each in model.rejections]),
         "removed": _encode(model.memory.removed),
+        "renames": _encode(model.memory.renames),
         "people": gallery.people,
         "mean": space.mean,
         "components": space.components,
@@ -180,7 +181,7 @@ def _weights(file: ModelFile, path: Path, n_faces: int, means: np.ndarray | None
 
 
 def read_memory(file: ModelFile) -> Memory:
-    """The rejections and removals in a file of any format."""
+    """The rejections, removals and renames in a file of any format."""
     if file.version < 4:
         return Memory()
     rejections = tuple(
@@ -188,7 +189,9 @@ def read_memory(file: ModelFile) -> Memory:
         for x in file.read_json("rejections")
     )
     _checked([each.key for each in rejections])
-    return Memory(rejections, tuple(map(str, file.read_json("removed"))))
+    pairs = file.read_json("renames") if "renames" in file.names else ()
+    renames = tuple((clean_name(was), clean_name(now)) for was, now in pairs)
+    return Memory(rejections, tuple(map(str, file.read_json("removed"))), renames)
 
 
 def _checked(keys: list[str]) -> tuple[str, ...]:

@@ -1,10 +1,10 @@
-"""What a model remembers besides its faces: which faces are not whom, and who was removed."""
+"""What a model remembers besides its faces: which faces are not whom, and who was called what."""
 
 import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 from unicodedata import normalize
 
@@ -46,10 +46,13 @@ class Memory:
         Oldest first.
     removed : tuple of str
         A salt and a digest for each removed name.
+    renames : tuple of (str, str)
+        A name that someone had, and the one that they have now.
     """
 
     rejections: tuple[Rejection, ...] = ()
     removed: tuple[str, ...] = ()
+    renames: tuple[tuple[str, str], ...] = ()
 
     def about(self, key: str) -> list[Rejection]:
         """The rejections of one face."""
@@ -70,6 +73,10 @@ class Memory:
     def was_removed(self, name: str) -> bool:
         """Whether someone of this name was removed, and has not been enrolled since."""
         return any(_is_digest_of(name, each) for each in self.removed)
+
+    def names_of(self, name: str) -> list[str]:
+        """Someone's name, and all that they had before."""
+        return [name, *(was for was, now in self.renames if now == name)]
 
     def disowned(self, faces: Faces) -> list[int]:
         """The indices of the faces that are rejected as the person whom they are filed under."""
@@ -96,16 +103,20 @@ class Memory:
         return self.without(each for entry in entries for each in self.denying(*entry))
 
     def renamed(self, old: str, new: str) -> "Memory":
-        """Rejections follow their person."""
+        """Rejections and former names follow their person."""
         moved = (replace(x, name=new) if x.name == old else x for x in self.rejections)
-        return replace(self, rejections=()).adding(moved)
+        pairs = {(was, new if now == old else now) for was, now in (*self.renames, (old, old))}
+        renames = tuple(sorted((was, now) for was, now in pairs if was != now))
+        return Memory((), self.removed, renames).adding(moved)
 
     def removing(self, name: str) -> "Memory":
-        """With a digest of this name, and the name itself in no rejection's path."""
-        rejections = (
-            replace(x, path=x.path and without_name(x.path, name)) for x in self.rejections
+        """With a digest of each name that someone has had, and none in a rejection's path."""
+        names = self.names_of(name)
+        rejections = tuple(
+            replace(x, path=x.path and reduce(without_name, names, x.path)) for x in self.rejections
         )
-        return Memory(tuple(rejections), (*self.removed, _salted(name, os.urandom(16).hex())))
+        digests = (_salted(each, os.urandom(16).hex()) for each in names)
+        return Memory(rejections, (*self.removed, *digests), self.renames)
 
     def of_people(self, names: Iterable[str]) -> "Memory":
         """For a model of just these people: none of them is removed, and no one else is named."""
@@ -113,6 +124,7 @@ class Memory:
         return Memory(
             tuple(each for each in self.rejections if each.name is None or each.name in known),
             tuple(x for x in self.removed if not any(_is_digest_of(name, x) for name in known)),
+            tuple((was, now) for was, now in self.renames if now in known),
         )
 
     def _betrays(self, path: Path | None) -> bool:

@@ -18,8 +18,11 @@ from PIL import Image
 import eigenfaces
 from eigenfaces.archive import tagging
 from eigenfaces.archive.judging import judge_photos
+from eigenfaces.faces.matrix import fingerprint
+from eigenfaces.faces.tagged_photos import tagged_photos
 from eigenfaces.faces.tags import Tags
 from eigenfaces.io.collections import Photo
+from eigenfaces.io.images import read_image
 from eigenfaces.io.xmp.sidecars import Namesakes
 from eigenfaces.model.memory import Rejection
 
@@ -146,6 +149,27 @@ def family(tmp_path_factory):
         for number in (1, 2, 3):
             photo(folder / name / f"{number}.jpg", (person, number, 1.6, 200, 100))
     return eigenfaces.train(folder)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def judge_each_picture_once():
+    """Only the metadata changes from run to run, and judging takes far longer than tagging."""
+    answers = {}
+
+    def remembering(model, photos, **options):
+        try:
+            pictures = tuple(fingerprint(read_image(each.path).grey) for each in photos)
+        except eigenfaces.ImageError:
+            return judge_photos(model, photos, **options)
+        key = model, pictures, *(options.get(each) for each in ("fdr", "far", "thorough"))
+        if key not in answers:
+            answers[key] = judge_photos(model, photos, **options)
+        pairs = zip(photos, answers[key].photos, strict=True)
+        return replace(answers[key], photos=[(replace(x, photo=at), y) for at, (x, y) in pairs])
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tagging, "judge_photos", remembering)
+        yield
 
 
 @pytest.fixture
@@ -434,7 +458,7 @@ def rewrite(path, source=None, **changes):
 
 def learned_names(path):
     try:
-        return sorted(eigenfaces.load_faces(path, from_tags=True).labels)
+        return sorted(each.name for each in tagged_photos(path)[0])
     except eigenfaces.InputError as error:
         assert "has a face tag with a name" in str(error)
         return []
@@ -456,9 +480,14 @@ def renamed(family):
     return family.rename("Ann", "Eva")
 
 
+@pytest.fixture(scope="module")
+def without_eva(renamed):
+    return renamed.remove("Eva")
+
+
 @pytest.mark.parametrize("rewritten", [False, True])
 def test_our_tags_follow_a_rename_a_removal_and_a_rejection(
-    family, renamed, both, sidecar, rewritten
+    family, renamed, without_eva, both, sidecar, rewritten
 ):
     assert retag(both, family) == (["Ann", "Bob"], [])
     if rewritten:
@@ -469,7 +498,7 @@ def test_our_tags_follow_a_rename_a_removal_and_a_rejection(
     assert retag(both, renamed) == (["Eva"], ["Ann"])
     assert names(sidecar) == sorted(read(sidecar)["TagsList"]) == ["Bob", "Eva"]
     assert "Ann" not in sidecar.read_text()
-    without = renamed.remove("Eva")
+    without = without_eva
     assert retag(both, without) == ([], ["Eva"])
     assert "Eva" not in sidecar.read_text()
     (bob,) = (match for match in without.recognize(both) if match.name)
@@ -495,13 +524,16 @@ def test_clearing_needs_no_model_and_leaves_what_was_there(cli, family, both, si
 def test_a_deleted_tag_stays_away_until_the_face_is_known_as_another(
     family, renamed, both, sidecar
 ):
+    place_of_ann = 1 + [match.name for match in family.recognize(both)].index("Ann")
     retag(both, family)
     rewrite(sidecar, Ann=None)
     assert retag(both, family) == retag(both, renamed) == ([], [])
     assert "Ann" not in sidecar.read_text() and "Eva" not in sidecar.read_text()
     retag(both, None, clear=True)
     assert retag(both, family) == (["Bob"], [])
-    assert retag(both, renamed.rename("Bob", "Ann")) == (["Ann", "Eva"], ["Bob"])
+    assert retag(both, renamed.rename("Bob", "Ann")) == (["Ann"], ["Bob"])
+    others = family.remove("Ann").rename("Bob", "Ann").enroll("Cy", both, face=place_of_ann)
+    assert retag(both, others) == (["Cy"], [])
 
 
 @pytest.mark.parametrize("field", ["Subject", "TagsList"])
@@ -596,6 +628,39 @@ def test_an_unreadable_photo_keeps_its_tags(tag, both, sidecar):
     content = tag(both).sidecar.read_bytes()
     both.write_bytes(b"")
     assert tag(both).error and sidecar.read_bytes() == content
+
+
+@pytest.mark.parametrize("fate", ["gone", "unreadable"])
+def test_names_follow_the_model_where_there_is_no_photo_to_read(
+    family, renamed, without_eva, both, sidecar, fate
+):
+    write(both, "-XMP:City=Oslo", "-Subject=sea", regions(("Name=Cy", (0, 0, 0, 220, 290))))
+    eigenfaces.tag(both, model=family)
+    picture = both.read_bytes()
+    both.unlink() if fate == "gone" else both.write_bytes(b"")
+    both.with_name("theirs.jpg.xmp").write_text("<x")
+
+    def changes(model, **options):
+        done = eigenfaces.tag(both.parent.parent, model=model, **options)
+        assert all(bool(each.error) == (fate == "unreadable") for each in done)
+        return [(each.added, each.removed) for each in done if each.removed]
+
+    assert changes(renamed) == [(("Eva",), ("Ann",))] and names(sidecar) == ["Bob", "Cy", "Eva"]
+    assert changes(without_eva) == [((), ("Eva",))] and changes(without_eva) == []
+    assert read(sidecar)["City"] == "Oslo" and read(sidecar)["TagsList"] == ["sea", "Bob"]
+    assert "Ann" not in sidecar.read_text() and "Eva" not in sidecar.read_text()
+    content = sidecar.read_bytes()
+    assert changes(None, clear=True) == [((), ("Bob",))] and not sidecar.exists()
+    sidecar.write_bytes(content)
+    both.write_bytes(picture)
+    assert retag(both, family) == (["Ann"], []) and names(sidecar) == ["Ann", "Bob", "Cy"]
+
+
+def test_the_tags_of_an_only_person_go_after_a_rename_and_a_removal(family, both, sidecar):
+    alone = family.remove("Bob")
+    assert retag(both, alone) == (["Ann"], [])
+    assert retag(both, alone.rename("Ann", "Eva").remove("Eva")) == ([], ["Ann"])
+    assert not sidecar.exists()
 
 
 def test_a_plan_keeps_what_was_written_after_it_was_made(family, both, sidecar):
@@ -722,7 +787,7 @@ def test_any_series_of_edits_settles_and_no_guess_is_learned(family, renamed, bo
         for _ in range(2):
             content = sidecar.exists() and sidecar.read_bytes()
             if at == 3:
-                plan = tagging.plan_clearing([both])
+                plan = tagging.plan_photos(both, model=None)
             else:
                 plan = tagging.plan_tags(judged[at], model=models[at])
             assert not plan.write()[0].error

@@ -170,6 +170,17 @@ def test_training_again_keeps_rejections_and_brings_nobody_back(tmp_path):
     assert len(eigenfaces.train_into(path, people).model.rejections) == 3
 
 
+def test_someone_who_was_renamed_and_removed_stays_out_under_any_name(tmp_path):
+    people = copy_orl(tmp_path / "people", {"Zelda": 1, "Bob": 2, "Eve": 3}, [1, 2])
+    eigenfaces.train_into(path := tmp_path / "m.npz", people)
+    eigenfaces.update(path, lambda model: model.rename("Zelda", "Yvonne").rename("Yvonne", "Xenia"))
+    assert eigenfaces.load(path).memory.names_of("Xenia") == ["Xenia", "Yvonne", "Zelda"]
+    eigenfaces.remove_from(path, "Xenia")
+    assert not any(name in path.read_bytes() for name in (b"Xenia", b"Yvonne", b"Zelda"))
+    with pytest.raises(eigenfaces.ModelError, match=r"were removed \(Zelda\)"):
+        eigenfaces.train_into(path, people)
+
+
 @pytest.mark.parametrize("impostor", [3, 30])
 def test_a_batch_of_someone_else_is_doubted_as_one(each_small_model, impostor, tmp_path):
     with pytest.warns(eigenfaces.Notice) as notices:

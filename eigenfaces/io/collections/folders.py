@@ -59,6 +59,13 @@ def folder_tree(root: Path) -> Folder:
     return tree
 
 
+def sidecars_under(root: Path) -> list[Path]:
+    """The XMP files in the folders that `folder_tree` walks. A file has none under it."""
+    with suppress(OSError):
+        return list(_SidecarWalk(Path(os.path.realpath(root))).visit(root).all_images())
+    return []
+
+
 def report_left_out(paths: Sequence[Path], reason: str, command: str | None = None) -> None:
     """Give one notice for any number of paths that are left out for the same reason."""
     if paths:
@@ -125,6 +132,14 @@ class _Walk:
         return real.is_relative_to(self.real_root) and not any(
             map(_is_junk, real.relative_to(self.real_root).parts)
         )
+
+
+class _SidecarWalk(_Walk):
+    def _add(self, entry: os.DirEntry[str], folder: Folder) -> None:
+        if entry.is_dir():
+            super()._add(entry, folder)
+        elif entry.name.lower().endswith(".xmp"):
+            folder.images.append(folder.path / entry.name)
 
 
 def _is_junk(name: str) -> bool:

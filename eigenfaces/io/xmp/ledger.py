@@ -60,6 +60,11 @@ class Entry:
         witnesses = sorted(map(entry._digest, people))[:_WITNESSES]
         return replace(entry, name=entry._digest(name), people=tuple(witnesses))
 
+    def renamed(self, name: str, people: Iterable[str]) -> "Entry":
+        """The same guess under this name."""
+        new = Entry.of(self.kind, name, self.area, people)
+        return replace(self, salt=new.salt, name=new.name, people=new.people)
+
     def is_of(self, name: str) -> bool:
         """Whether this is the name that was written."""
         return self._digest(name) == self.name

@@ -60,6 +60,12 @@ def fits(packet: Packet, stored: StoredImage) -> bool:
     )
 
 
+def size_drawn_on(packet: Packet) -> tuple[int, int] | None:
+    """The (width, height) of the photo, if the MWG regions say."""
+    sides = _dimensions(packet.struct(REGIONS))
+    return sides and (math.ceil(sides[0]), math.ceil(sides[1]))
+
+
 def add_region(packet: Packet, stored: StoredImage, name: str, area: Box) -> None:
     """Add an MWG region for a face."""
     regions = packet.struct(REGIONS, create=True)

@@ -28,7 +28,9 @@ def tags() -> Answer:
     def work(progress: Progress) -> dict[str, Any]:
         progress("Naming the faces", 0, 0)
         photos = (each for each in contents.photos if collection.holds(each.photo.path))
-        plan = plan_tags(judge(model, photos), model=model, progress=progress)
+        plan = plan_tags(
+            judge(model, photos), model=model, folders=[collection.folder], progress=progress
+        )
         for each in plan.write(progress) if writes else plan.photos:
             if each.error:
                 notify(str(each.error), each.path)
