@@ -29,6 +29,7 @@ from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress
 
 _MOST_NOTICES = 100
+_SMALLEST_PART = 3  # as for a group: fewer faces were only weeded out
 
 
 class Sighting(NamedTuple):
@@ -45,13 +46,14 @@ def face_id(path: Path, box: PixelBox) -> str:
 
 @dataclass(eq=False)
 class Contents:
-    """What one reading found. `faces` go by their ids. `groups` owe nothing to the model."""
+    """What one reading found. `faces` go by their ids. `groups` have no names."""
 
     photos: list[Scanned]
     faces: dict[str, Sighting]
     groups: list[Group]
     alignment: Alignment
     notices: list[str]
+    unsplit: list[Group] | None = None
 
     def face(self, id: str) -> Sighting:
         """The face with this id."""
@@ -70,6 +72,7 @@ class Contents:
         """Put the parts of this face's group in its place."""
         for at, group in enumerate(self.groups):
             if id in ids_of(group.faces):
+                self.unsplit = self.groups
                 self.groups = [*self.groups[:at], *group.split(), *self.groups[at + 1 :]]
                 return
         raise NotFound("that face is in no group; load the page again")
@@ -78,6 +81,21 @@ class Contents:
 def ids_of(faces: Sequence[GroupFace]) -> list[str]:
     """The ids of a group's faces."""
     return [face_id(face.path, face.box) for face in faces]
+
+
+def _as_named(group: Group, owners: dict[str, str | None]) -> list[Group]:
+    """A group, split again wherever its parts were named apart. So a split outlasts a restart."""
+
+    def names_in(part: Group) -> list[str]:
+        return [name for id in ids_of(part.faces) if (name := owners[id])]
+
+    if len(names_in(group)) < _SMALLEST_PART:
+        return [group]
+    one, other = group.split()
+    are_apart = set(names_in(one)).isdisjoint(names_in(other))
+    if are_apart and min(len(one.faces), len(other.faces)) >= _SMALLEST_PART:
+        return _as_named(one, owners) + _as_named(other, owners)
+    return [group]
 
 
 class Collection:
@@ -132,10 +150,13 @@ class Collection:
                 self._publish(None, work={"task": "Listing photos", "done": 0, "total": 0})
                 self._reader.submit(self._read, model, self._reading)
 
-    def split(self, model: Recognizer, id: str) -> None:
-        """Split the group of the face with this id."""
+    def split(self, model: Recognizer, id: str | None) -> None:
+        """Split the group of the face with this id or, for None, undo the last split."""
         contents = self.contents(model)
-        contents.split(id)
+        if id:
+            contents.split(id)
+        else:
+            contents.groups = contents.unsplit or contents.groups
         self.edition = token_hex(4)
 
     def close(self) -> None:
@@ -196,6 +217,8 @@ class Collection:
             for each in photos
             for face in each.faces
         }
+        owners = {id: model.enrolled_as(each.face) for id, each in faces.items()}
+        groups = [part for group in groups for part in _as_named(group, owners)]
         told = [str(each) for each in notices[:_MOST_NOTICES]]
         if len(notices) > _MOST_NOTICES:
             told.append(f"{len(notices) - _MOST_NOTICES:,} more notices are not shown")

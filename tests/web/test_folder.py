@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 import time
 from contextlib import ExitStack, closing
 from zipfile import ZipFile
@@ -101,6 +102,22 @@ def test_with_an_index_a_restart_reads_no_photo(serving, tmp_path, monkeypatch):
     monkeypatch.setattr("eigenfaces.faces.scan.read_picture", None)
     assert serving(tmp_path / "faces.db").get("/api/folder/groups").json == groups
     assert [len(each["faces"]) for each in groups["groups"]] == [5, 5]
+
+
+def test_parts_that_were_named_apart_stay_apart_after_a_restart(serving, folder):
+    shutil.rmtree(folder)
+    copy_orl(folder, [32], range(1, 11))
+
+    def groups(client):
+        listed = client.get("/api/folder/groups").json["groups"]
+        return [(each["name"], [face["id"] for face in each["faces"]]) for each in listed]
+
+    ((_, whole),) = groups(client := serving())
+    client.post("/api/folder/split", data={"face": whole[0]})
+    (_, one), (_, other) = groups(client)
+    assert sorted(one + other) == sorted(whole)
+    client.post("/api/folder/enroll", data={"name": "Ada", "face": one})
+    assert groups(serving()) == groups(client) == [("Ada", one), (None, other)]
 
 
 def test_tags_that_were_counted_for_an_earlier_model_are_not_written(serving, folder):

@@ -95,8 +95,9 @@ def read() -> dict[str, Any]:
 
 @routes.post("/split")
 def split() -> dict[str, Any]:
-    """Cut a face's group in two."""
-    context.collection().split(context.model_or_empty(), arguments.face_id())
+    """Cut a face's group in two or, with `undo`, join the last one again."""
+    face = None if arguments.flag("undo") else arguments.face_id()
+    context.collection().split(context.model_or_empty(), face)
     return {}
 
 

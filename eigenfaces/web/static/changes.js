@@ -22,7 +22,7 @@ addEventListener("beforeunload", (event) => (pending || $(".unsaved p")) && even
 addEventListener("keydown", (event) => {
   const isUndo = (event.ctrlKey || event.metaKey) && event.key === "z";
   const isTyping = event.target.closest("dialog, input:not([type]), input[type=search]");
-  if (isUndo && !isTyping && state.undo) ($("#undo") ?? $("#undo-last")).click();
+  if (isUndo && !isTyping) ($("#undo") ?? $("#undo-last:not([hidden])"))?.click();
 });
 $("#undo-last").onclick = () => undo(state.undo, ["the last change."]);
 // Undo is pressed from outside the view, and then goes. The keyboard returns to where it was.

@@ -5,6 +5,7 @@ import { change } from "./changes.js";
 import { nameOf } from "./dom.js";
 import { edit } from "./edits.js";
 import { asking, enrol } from "./enrolment.js";
+import { state } from "./state.js";
 import { count } from "./words.js";
 
 const ticks = new Map(); // by a face's id, those that are still being saved
@@ -39,7 +40,8 @@ export const refuse = (faces, name) => edit({
   about: name ? [name] : [],
   subject: ["Your answer"],
   async request() {
-    for (const { enrolled } of faces) if (enrolled?.id) await api.remove(enrolled.name, enrolled.id);
+    const enrolled = faces.map((face) => state.model?.photoById.get(face.enrolled?.id));
+    for (const photo of enrolled.filter(Boolean)) await api.remove(photo.name, photo.id);
     return api.reject({ ...fieldsFor(faces), name });
   },
   words: name

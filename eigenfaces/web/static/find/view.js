@@ -76,7 +76,9 @@ function show() {
   for (const { answer, show } of sheets) {
     // What is yet to be confirmed comes first.
     const own = (byAnswer.get(answer) ?? []).map(dress).sort((a, b) => a.isFixed - b.isFixed);
-    show({ faces: own, title: capital(answer), label });
+    const { length } = own.filter((face) => face.enrolled === name);
+    const remark = length > 0 && [` · ${length.toLocaleString("en")} enrolled`];
+    show({ faces: own, title: capital(answer), remark, label });
   }
 }
 

@@ -3,7 +3,7 @@
 import * as api from "../api.js";
 import { change } from "../changes.js";
 import { askName } from "../dialogs.js";
-import { $, nameOf, paged, setText } from "../dom.js";
+import { $, actionButton, nameOf, paged, setText } from "../dom.js";
 import { loader, noteOn } from "../folder.js";
 import { keepingPlace, sheet } from "../sheet.js";
 import { state } from "../state.js";
@@ -104,11 +104,17 @@ async function askWho(faces, group) {
   const unticked = group?.faces.filter((face) => !face.isFixed && !face.ticked);
   // A no to this name holds, unless it is all that the user could mean.
   const allowed = faces.filter((face) => !group || !face.rejected.includes(name));
-  if (name) nameFaces(allowed.length ? allowed : faces, name, unticked);
+  const typicalFirst = (allowed.length ? allowed : faces).toReversed();
+  if (name) nameFaces(typicalFirst, name, unticked);
 }
 
 function split(id) {
+  const step = (request, outcome) =>
+    change({ subject: ["The split"], send: () => request().then(() => outcome) });
+  const onclick = () => {
+    document.getElementById(`group-${id}`)?.focus({ preventScroll: true });
+    step(api.folder.unsplit, { words: ["Undone: the group is whole again."] });
+  };
   const words = ["Split the group in two. Parts that get the same name are one person again."];
-  const send = () => api.folder.split(id).then(() => ({ words }));
-  return change({ subject: ["The split"], send });
+  step(() => api.folder.split(id), { words, undo: actionButton({ id: "undo", onclick }, "Undo") });
 }

@@ -11,7 +11,7 @@ export const tab = "people";
 
 export async function draw() {
   const { rejections = [], error } = await api.rejections().catch((error) => ({ error }));
-  const total = `${count(rejections.length, "answer")}, the latest first. Every command obeys them.`;
+  const total = `${count(rejections.length, "face")}. Every command obeys what you said.`;
   const none = error ? sentence(error.message) : "You have turned down no face.";
   setText($("#rejected-count"), rejections.length ? total : none);
   const byName = Map.groupBy(rejections.reverse(), (each) => each.name);

@@ -3,9 +3,11 @@
 import { el, nameOf } from "../dom.js";
 import { kindOf, titleOf } from "../words.js";
 
-// Classes of a label, best first. A short one is no wider than its box.
+// Classes of a label, best first. A wrapped one has a line for each word, and a short one is no
+// wider than its box.
 const PLACES = [
-  "above", "above end", "below", "below end", "above short", "below short",
+  "above", "above end", "below", "below end", "above wrapped", "below wrapped",
+  "above wrapped tiny", "below wrapped tiny", "above short", "below short",
   "above short tiny", "below short tiny", "inside short tiny",
 ];
 const MOST_COVERED = 0.2; // of the height of a label's own box, which is then only hair
@@ -51,7 +53,8 @@ function placeLabels(layer) {
       // Above or below someone else's head, it would be read as theirs.
       const misleads = [...layer.children].some((other) =>
         other !== box && !place.includes("short") && !apart(area, withHeadroom(taken.get(other))));
-      return isFree && !misleads && holds(edges, area);
+      const isWhole = place.includes("short") || label.scrollWidth <= label.clientWidth;
+      return isFree && isWhole && !misleads && holds(edges, area);
     };
     label.className = PLACES.find(isClear) ?? "no-room"; // the face's card has its name
     taken.set(label, label.getBoundingClientRect());
