@@ -4,7 +4,7 @@
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -61,13 +61,13 @@ def adapted_rates(
     unnamed = np.flatnonzero(rates > rate_needed(rates, n_strangers, FDR))
     unlikeliest = unnamed[np.argsort(-rates[unnamed])[: 2 * n_strangers]]
     strangers = _stacked(weights, unlikeliest[:: len(unlikeliest) // _MOST_STRANGERS + 1])
-    scatter = strangers.T @ strangers + RIDGE * np.eye(len(gallery.means))
+    discriminants = _ridge_solver(strangers)
 
     present = np.unique(people[people >= 0])
     sums = (gallery.means[:, present] * np.bincount(gallery.people)[present]).T
     rates, doubtful = rates.copy(), people.copy()
     for _ in range(_ROUNDS):
-        axes = unit_columns(np.linalg.solve(scatter, sums.T)).T.astype(np.float32)
+        axes = unit_columns(discriminants(sums.T)).T.astype(np.float32)
         for person, axis in zip(present, axes, strict=True):
             own, seen = np.flatnonzero(doubtful == person), _updated(impostors, strangers @ axis)
             rates[own] = seen.rate(_stacked(weights, own) @ axis)
@@ -77,6 +77,15 @@ def adapted_rates(
         sums += [_stacked(weights, np.flatnonzero(sure & (people == x))).sum(0) for x in present]
         doubtful[sure] = -1  # scored against a mean that holds it, any face would pass
     return rates
+
+
+def _ridge_solver(rows: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Multiplies by (rows' rows + RIDGE I)^-1. Of few rows, the Gram matrix serves (Woodbury)."""
+    if len(rows) >= rows.shape[1]:
+        scatter = rows.T @ rows + RIDGE * np.eye(rows.shape[1])
+        return lambda columns: np.linalg.solve(scatter, columns)
+    gram = rows @ rows.T + RIDGE * np.eye(len(rows))
+    return lambda columns: (columns - rows.T @ np.linalg.solve(gram, rows @ columns)) / RIDGE
 
 
 def _updated(prior: Impostors, scores: np.ndarray) -> Impostors:

@@ -8,6 +8,7 @@ from helpers import orl_face, orl_path
 from scipy.stats import false_discovery_control
 
 import eigenfaces
+from eigenfaces.archive import discoveries
 from eigenfaces.archive.discoveries import adapted_rates, count_strangers, rate_needed
 from eigenfaces.archive.judging import judge, judge_each, what_to_expect
 from eigenfaces.detection.aligner import AlignedFace
@@ -40,6 +41,13 @@ def test_the_limit_is_benjamini_and_hochbergs(seed):
 def test_strangers_are_counted_by_their_even_spread():
     rates = np.r_[np.linspace(0, 1, 400), np.zeros(600)]
     assert count_strangers(rates) == pytest.approx(400, abs=2)
+
+
+@pytest.mark.parametrize("n_rows", [0, 5, 50])
+def test_either_form_of_the_ridge_inverts_the_scatter(n_rows):
+    rows = np.random.default_rng(0).normal(size=(n_rows, 20))
+    scatter = rows.T @ rows + discoveries.RIDGE * np.eye(20)
+    np.testing.assert_allclose(discoveries._ridge_solver(rows)(scatter), np.eye(20), atol=1e-10)
 
 
 def test_what_a_crowd_shares_with_one_person_earns_few_names():
