@@ -25,8 +25,6 @@ _LEAST_FIT = 0.3  # of the larger box: programs draw them tighter or looser than
 class Revision:
     """The sidecar that has these guesses and no others. It is built in `tags.packet`.
 
-    With `clear`, nothing of ours stays but the record of what people deleted.
-
     Attributes
     ----------
     packet : Packet, or None if no sidecar is needed
@@ -34,17 +32,15 @@ class Revision:
         Whether it differs from the one that is there.
     """
 
-    def __init__(self, tags: Tags, guesses: dict[str, Entry], *, clear: bool = False) -> None:
+    def __init__(self, tags: Tags, guesses: dict[str, Entry]) -> None:
         self._tags, self._photo = tags, to_repeat(tags.stored, tags.embedded, tags.shared)
         packet, made_file = tags.packet, tags.ledger.made_file
         entries = [x for x in tags.entries if x.kind in ("deleted", "deleted keyword")]
         wanted = {name: entry.area for name, entry in guesses.items()}
-        if not clear:
-            withdrawn = [x for x in tags.echoed if x not in guesses.values()]
-            entries += [replace(each, kind="withdrawn") for each in withdrawn]
-            # Our keyword stays when a person makes its region their own.
-            listed = [each for each in tags.entries if each.kind == "keyword"]
-            wanted |= {name: x.area for name, _ in tags.faces for x in listed if x.is_of(name)}
+        entries += [replace(x, kind="withdrawn") for x in tags.echoed if x not in guesses.values()]
+        # Our keyword stays when a person makes its region their own.
+        listed = [each for each in tags.entries if each.kind == "keyword"]
+        wanted |= {name: x.area for name, _ in tags.faces for x in listed if x.is_of(name)}
         theirs = packet.contents()
         is_edited = any(name in self._photo for name in tags.edited)
         self.packet: Packet | None = packet

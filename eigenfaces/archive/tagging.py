@@ -18,7 +18,7 @@ from eigenfaces.io.collections import Photo, find_photos
 from eigenfaces.io.collections.folders import sidecars_under
 from eigenfaces.io.collections.photos import AnyPath
 from eigenfaces.io.formats import has_image_suffix
-from eigenfaces.io.xmp.ledger import LEDGER, Entry
+from eigenfaces.io.xmp.ledger import LEDGER, Entry, digest
 from eigenfaces.io.xmp.sidecars import (
     Namesakes,
     check_writable,
@@ -33,6 +33,7 @@ from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.wording import count
 
 _DRIFT = 1.5  # a face's stranger rate moves a little as other people come and go
+_WITNESSES = 40  # people, by one face of each of whom a guess knows its model
 
 
 @dataclass(frozen=True)
@@ -268,7 +269,7 @@ def _one_writer() -> Iterator[None]:
 
 
 def _cleared(tags: Tags) -> tuple[Tagged, Revision]:
-    revision = Revision(tags, {}, clear=True)
+    revision = Revision(tags, {})
     return _outcome(tags, revision, removed=tuple(tags.guesses)), revision
 
 
@@ -285,13 +286,15 @@ class _Tagger:
     def __init__(self, model: Recognizer, fdr: float | None, far: float | None) -> None:
         self._model, self._fdr, self._far = model, fdr, far
         self._level = float(fdr or FDR) if far is None else 1.0
-        self._people = {name.strip() for name in model.names}
         # Whose each name is or else was, and all that each person has been called.
         self._owners = {was.strip(): now.strip() for was, now in model.memory.renames}
-        self._owners |= {name: name for name in self._people}
         self._names = {
             x.strip(): set(map(str.strip, model.memory.names_of(x))) for x in model.names
         }
+        self._owners |= {name: name for name in self._names}
+        keys = [digest([key]) for key in model.stored_faces.keys] if model.stored_faces else []
+        firsts = dict(zip(model.labels[::-1], keys[::-1], strict=False)).values()
+        self._faces, self._witnesses = set(keys), tuple(sorted(firsts)[:_WITNESSES])
         self.disputes: list[Notice] = []
         self.foreign: list[Notice] = []
 
@@ -302,7 +305,7 @@ class _Tagger:
         theirs = tags.faces + tags.doubtful
         if tags.alone:  # no face can be seen, so only the names can follow
             kept = ((self._owners[name], x) for name, x in ours.items() if name in self._owners)
-            guesses = {name: x.renamed(name, self._people) for name, x in kept}
+            guesses = {name: guess.named(name) for name, guess in kept}
         else:
             matches = matches + self._unseen(ours.values(), matches, tags)
         for match in sorted(matches, key=lambda match: (not match.name, match.distance)):
@@ -317,9 +320,9 @@ class _Tagger:
                 message = f"a face in {tags.photo} keeps its tag, {given}, but looks like {name}"
                 self.disputes.append(Notice(message, tags.photo))
             elif name not in dict(theirs) and not self._is_refused(name, tags.deleted_at(area)):
-                guess, rate = Entry.of("guess", name, area, self._people), match.stranger_rate
-                guesses[name] = replace(guess, fdr=self._level, stranger_rate=float(rate or 0))
-                rates[name] = rate
+                rate = rates[name] = match.stranger_rate
+                rule = {"fdr": self._level, "stranger_rate": float(rate or 0)}
+                guesses[name] = Entry.of("guess", name, area, model=self._witnesses, **rule)
         for name, entry in tags.guesses.items():
             named = theirs + [(other, each.area) for other, each in guesses.items()]
             if name not in ours and name not in dict(named) and not name_at(entry.area, named):
@@ -338,8 +341,9 @@ class _Tagger:
         ), revision
 
     def _wrote(self, name: str, guess: Entry) -> bool:
-        """A model that shares nobody with the one that guessed has no say over the guess."""
-        return guess.was_made_among(self._owners) or self._model.memory.was_removed(name)
+        """A model that knows neither the name nor the faces of the one that guessed has no say."""
+        is_known = name in self._owners or self._model.memory.was_removed(name)
+        return is_known or not self._faces.isdisjoint(guess.model)
 
     def _still(self, match: Match, before: dict[str, Entry]) -> str | None:
         """The bar for a name moves with the batch. One that met it stays, in a subfolder too."""

@@ -304,9 +304,11 @@ BROKEN = {
 
 
 @pytest.mark.parametrize("kind", BROKEN)
-def test_a_broken_sidecar_is_left_and_the_other_photos_are_done(cli, family, both, sidecar, kind):
+def test_a_broken_sidecar_is_left_and_the_other_photos_are_done(
+    cli, family, both, sidecar, kind, monkeypatch
+):
+    monkeypatch.setattr(eigenfaces, "load", lambda *_, **__: family)
     text, cause = BROKEN[kind]
-    family.save("m.npz")
     sidecar.write_text(text)
     other = shutil.copy(both, both.with_name("other.jpg"))
     outcome = cli("tag", both.parent, "--model", "m.npz")
@@ -481,6 +483,11 @@ def renamed(family):
 
 
 @pytest.fixture(scope="module")
+def without_bob(family):
+    return family.remove("Bob")
+
+
+@pytest.fixture(scope="module")
 def without_eva(renamed):
     return renamed.remove("Eva")
 
@@ -547,14 +554,14 @@ def test_a_deleted_keyword_stays_away_and_an_added_one_stays(family, renamed, bo
 
 @pytest.mark.parametrize("place", ["both.jpg", "both.xmp", "both.jpg.xmp"])
 def test_a_correction_wins_wherever_it_lies_and_is_all_that_is_learned(
-    family, both, sidecar, place
+    family, without_bob, both, sidecar, place
 ):
     retag(both, family)
     rewrite(both.with_name(place), sidecar, Ann="Cy")
     assert learned_names(both) == ["Cy"]
     retag(both, family)
     assert names(sidecar) == ["Bob", "Cy"] and "Ann" not in sidecar.read_text()
-    retag(both, family.remove("Bob"))
+    retag(both, without_bob)
     assert names(sidecar) == learned_names(both) == ["Cy"]
 
 
@@ -650,17 +657,31 @@ def test_names_follow_the_model_where_there_is_no_photo_to_read(
     assert read(sidecar)["City"] == "Oslo" and read(sidecar)["TagsList"] == ["sea", "Bob"]
     assert "Ann" not in sidecar.read_text() and "Eva" not in sidecar.read_text()
     content = sidecar.read_bytes()
-    assert changes(None, clear=True) == [((), ("Bob",))] and not sidecar.exists()
+    assert changes(None, clear=True) == [((), ("Bob",))]
+    assert not sidecar.exists() if fate == "gone" else names(sidecar) == ["Cy"]
     sidecar.write_bytes(content)
     both.write_bytes(picture)
     assert retag(both, family) == (["Ann"], []) and names(sidecar) == ["Ann", "Bob", "Cy"]
 
 
-def test_the_tags_of_an_only_person_go_after_a_rename_and_a_removal(family, both, sidecar):
-    alone = family.remove("Bob")
-    assert retag(both, alone) == (["Ann"], [])
-    assert retag(both, alone.rename("Ann", "Eva").remove("Eva")) == ([], ["Ann"])
+def test_the_tags_of_an_only_person_go_after_a_rename_and_a_removal(without_bob, both, sidecar):
+    assert retag(both, without_bob) == (["Ann"], [])
+    assert retag(both, without_bob.rename("Ann", "Eva").remove("Eva")) == ([], ["Ann"])
     assert not sidecar.exists()
+
+
+def test_the_tags_of_people_whom_training_dropped_go(family, both):
+    retag(both, family)
+    bob = family.faces.select([at for at, name in enumerate(family.labels) if name == "Bob"])
+    fewer = eigenfaces.train(replace(bob, labels=["Rob"] * len(bob)))
+    assert retag(both, fewer) == (["Rob"], ["Ann", "Bob"])
+
+
+def test_a_guess_that_was_copied_into_the_photo_is_not_learned_once_cleared(family, both, sidecar):
+    retag(both, family)
+    rewrite(both, sidecar)
+    assert retag(both, None, clear=True) == ([], ["Ann", "Bob"])
+    assert learned_names(both) == [] and "RegionInfo" not in read(sidecar)
 
 
 def test_a_plan_keeps_what_was_written_after_it_was_made(family, both, sidecar):
@@ -670,13 +691,14 @@ def test_a_plan_keeps_what_was_written_after_it_was_made(family, both, sidecar):
     assert plan.write()[0].added == ("Bob",) and names(sidecar) == ["Bob", "Cy"]
 
 
-def test_two_models_of_different_people_tag_at_once(family, both, tmp_path):
+def test_two_models_of_different_people_tag_at_once(family, both):
     paths = [shutil.copy(both, both.with_name(f"{number}.jpg")) for number in range(6)]
     plans = []
-    for name, person in {"Ann": 1, "Bob": 5}.items():
-        photo(tmp_path / name / name / "1.jpg", (person, 1, 1.6, 200, 100))
-        model = eigenfaces.train(tmp_path / name)
-        plans.append(tagging.plan_tags(judge_photos(model, list(map(Photo, paths))), model=model))
+    for at in 0, 3:
+        model = eigenfaces.train(family.faces.select([at]))
+        ((found, matches),) = (judged := judge_photos(model, [Photo(both)])).photos
+        copies = [(replace(found, photo=Photo(path)), matches) for path in paths]
+        plans.append(tagging.plan_tags(replace(judged, photos=copies), model=model))
     with ThreadPoolExecutor() as pool:
         list(pool.map(tagging.TagPlan.write, plans))
     assert all(sorted(read(f"{path}.xmp")["Subject"]) == ["Ann", "Bob"] for path in paths)
@@ -773,10 +795,14 @@ def test_regions_that_give_the_upright_size_are_read(learned, tmp_path):
     assert learned(path) == {"Ann": "ANN"}
 
 
+@pytest.fixture(scope="module")
+def models(family, renamed):
+    return [family, renamed, renamed.remove("Bob")]
+
+
 @pytest.mark.parametrize("seed", range(3))
-def test_any_series_of_edits_settles_and_no_guess_is_learned(family, renamed, both, sidecar, seed):
-    models = [family, renamed, renamed.remove("Bob")]
-    judged = [judge_photos(model, [Photo(both)]) for model in models]
+def test_any_series_of_edits_settles_and_no_guess_is_learned(models, both, sidecar, seed):
+    judged = [tagging.judge_photos(model, [Photo(both)]) for model in models]
     random = np.random.default_rng(seed)
     for _ in range(8):
         place = [both, both.with_suffix(".xmp"), sidecar][random.integers(3)]

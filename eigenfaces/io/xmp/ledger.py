@@ -22,7 +22,6 @@ Kind: TypeAlias = Literal["guess", "copy", "deleted", "withdrawn", "keyword", "d
 those, since deleted or edited; a guess that we took back, but that was copied into the photo."""
 
 _ROUNDING, _ROUNDING_PIXELS = 0.005, 1.5  # programs keep two decimals, or whole pixels
-_WITNESSES = 5
 
 
 @dataclass(frozen=True)
@@ -37,8 +36,8 @@ class Entry:
         The false discovery rate at which a guess was made, or 1 if its face was judged alone.
     stranger_rate : float
         Its face's, at that time.
-    people : tuple of str
-        Digests for a few of its model's people, by which to tell that model from another.
+    model : tuple of str
+        Digests of some faces enrolled in its model, by which to tell that model from another.
     was_nameless : bool
         The region was there already, and only its name is ours.
     """
@@ -49,29 +48,22 @@ class Entry:
     name: str
     fdr: float = 1.0
     stranger_rate: float = 0.0
-    people: tuple[str, ...] = ()
+    model: tuple[str, ...] = ()
     was_nameless: bool = False
 
     @classmethod
-    def of(cls, kind: Kind, name: str, area: Box, people: Iterable[str] = ()) -> "Entry":
+    def of(cls, kind: Kind, name: str, area: Box, **guessing: Any) -> "Entry":
         """An entry with a new salt."""
         x, y, width, height = (round(float(each), 6) for each in area)
-        entry = cls(kind, (x, y, width, height), os.urandom(4).hex(), "")
-        witnesses = sorted(map(entry._digest, people))[:_WITNESSES]
-        return replace(entry, name=entry._digest(name), people=tuple(witnesses))
+        return cls(kind, (x, y, width, height), os.urandom(4).hex(), "", **guessing).named(name)
 
-    def renamed(self, name: str, people: Iterable[str]) -> "Entry":
-        """The same guess under this name."""
-        new = Entry.of(self.kind, name, self.area, people)
-        return replace(self, salt=new.salt, name=new.name, people=new.people)
+    def named(self, name: str) -> "Entry":
+        """The same, for this name."""
+        return replace(self, name=self._digest(name))
 
     def is_of(self, name: str) -> bool:
         """Whether this is the name that was written."""
         return self._digest(name) == self.name
-
-    def was_made_among(self, people: Iterable[str]) -> bool:
-        """Whether the model that guessed had any of these people."""
-        return any(self._digest(name) in (self.name, *self.people) for name in people)
 
     def describes(self, name: str, area: Box | None, size: tuple[int, int]) -> bool:
         """Whether a region is the one that was written, but for a program's rounding."""
@@ -130,7 +122,7 @@ def digest(texts: list[str]) -> str:
     return sha256(json.dumps(texts).encode()).hexdigest()[:12]
 
 
-def _entry(area: list[float], people: list[str], **fields: Any) -> Entry:
+def _entry(area: list[float], model: list[str], **fields: Any) -> Entry:
     x, y, width, height = map(float, area)
     fields |= {rate: float(fields[rate]) for rate in ("fdr", "stranger_rate")}
-    return Entry(area=(x, y, width, height), people=tuple(people), **fields)
+    return Entry(area=(x, y, width, height), model=tuple(model), **fields)
