@@ -1,7 +1,7 @@
 """PCA of any matrix in a file, such as gene expression: variances, scores and loadings."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -9,14 +9,22 @@ from typing import Any
 import numpy as np
 
 from eigenfaces.errors import InputError, collecting_notices, notify
-from eigenfaces.io.atomic import MARK, FileKind, is_ours
-from eigenfaces.io.matrices import read_matrix
-from eigenfaces.io.names import printable
+from eigenfaces.io.atomic import MARK, FileKind, is_ours, starts_with
+from eigenfaces.io.encoding import csv_row
+from eigenfaces.io.labels import as_names, is_missing
+from eigenfaces.io.matrices import Labels, NamedMatrix, read_matrix, split_choice, with_labels
+from eigenfaces.io.names import natural_key, printable
 from eigenfaces.runtime.wording import count
 from eigenfaces.subspace.checks import check_request
 from eigenfaces.subspace.pca import fit_pca
 
-COMPONENTS = FileKind("a file of components", is_ours, (".npz",), InputError)
+_has_our_headings = starts_with(rb"sample,(label,)?component_1[,\r]")  # CSV has no metadata
+COMPONENTS = FileKind(
+    "a file of components",
+    lambda path: is_ours(path) or _has_our_headings(path),
+    (".npz", ".csv"),
+    InputError,
+)
 _MOST_LISTED = 8
 _FEWEST_PLOTTED = 20  # components, so that a scree plot shows what follows an early cut
 
@@ -35,6 +43,8 @@ class PrincipalComponents:
         The scale is 1 unless the features were standardised.
     sample_names, feature_names : sequences of str
         Numbers from 1, if the file has no names.
+    labels : sequence of str
+        Each sample's group. Empty if none were given.
     """
 
     scores: np.ndarray = field(repr=False)
@@ -45,6 +55,7 @@ class PrincipalComponents:
     scale: np.ndarray = field(repr=False)
     sample_names: Sequence[str] = field(repr=False)
     feature_names: Sequence[str] = field(repr=False)
+    labels: Sequence[str] = field(repr=False)
     # The figures go past the cut: the shares of more components, and the scores on the first two.
     _scree: np.ndarray = field(repr=False)
     _plane: np.ndarray = field(repr=False)
@@ -59,14 +70,30 @@ class PrincipalComponents:
             "explained": self.explained.tolist(),
         }
 
+    def largest_loadings(self, component: int, top: int = 3) -> list[tuple[str, float]]:
+        """The features that weigh most in a component, counted from 0, and their loadings."""
+        loadings = self.loadings[:, component]
+        largest = np.argsort(-np.abs(loadings), kind="stable")[:top]
+        return [(self.feature_names[at], float(loadings[at])) for at in largest]
+
     def save(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
-        """Write the attributes to an .npz file. Only `replace` overwrites a file not ours."""
-        arrays = {name: value for name, value in vars(self).items() if name[0] != "_"}
+        """Write the attributes as .npz, or the scores as .csv. Only `replace` overwrites others."""
         with COMPONENTS.writing(Path(path), replace=replace) as file:
-            np.savez(file, mark=np.bytes_(MARK), **arrays)
+            if Path(path).suffix.lower() == ".csv":
+                file.writelines(f"{csv_row(row)}\r\n".encode() for row in self._table())
+            else:
+                arrays = {name: x for name, x in vars(self).items() if name[0] != "_" and len(x)}
+                np.savez(file, mark=np.bytes_(MARK), **arrays)
+
+    def _table(self) -> Iterator[Sequence[object]]:
+        texts = {"sample": self.sample_names} | ({"label": self.labels} if self.labels else {})
+        yield [*texts, *(f"component_{at + 1}" for at in range(len(self.eigenvalues)))]
+        for *cells, scores in zip(*texts.values(), self.scores, strict=True):
+            yield [*cells, *scores.tolist()]
 
     def save_figures(self, folder: str | os.PathLike[str], *, replace: bool = False) -> list[Path]:
         """Write scree.png and scores.png, and return their paths."""
+        from eigenfaces.faces.matrix import number_people
         from eigenfaces.plots.components import scores_figure, scree_figure
         from eigenfaces.plots.files import FIGURE
         from eigenfaces.plots.style import save
@@ -75,7 +102,11 @@ class PrincipalComponents:
         for path in paths:
             FIGURE.check(path, replace=replace)
         save(scree_figure(self._scree, len(self.eigenvalues)), scree, FIGURE, replace=replace)
-        figure = scores_figure(self._plane, self._scree, self.sample_names)
+        kinds = sorted(set(self.labels), key=natural_key)
+        groups = number_people(list(self.labels), kinds) if kinds else None
+        figure = scores_figure(
+            self._plane, self._scree, self.sample_names, groups=groups, group_names=kinds
+        )
         save(figure, scores, FIGURE, replace=replace)
         return paths
 
@@ -86,6 +117,7 @@ def pca(
     samples: str = "rows",
     header: bool | None = None,
     drop: str | Collection[str] = (),
+    labels: Labels | None = None,
     standardize: bool = False,
     variance: float | None = None,
     n_components: int | None = None,
@@ -101,6 +133,9 @@ def pca(
         Whether a table's first row names its columns. Needed only if its structure does not show.
     drop : str or several
         Columns of a table to leave out, by heading or by number from 1.
+    labels : str, path or sequence, optional
+        Each sample's group: a column or variable of the source, which is then not analysed, or a
+        file, or the labels themselves.
     standardize : bool
         Bring each feature to unit variance first, which gives the PCA of the correlation matrix.
     variance, n_components
@@ -112,7 +147,8 @@ def pca(
         raise InputError("pca takes the path of a file; for a matrix in memory, use fit_pca")
     check_request(variance, n_components)
     drop = [drop] if isinstance(drop, str | int) else drop
-    table = read_matrix(source, header=header, drop=list(map(str, drop)))
+    column = labels if isinstance(labels, str) and not split_choice(labels)[0].is_file() else None
+    table = read_matrix(source, header=header, drop=list(map(str, drop)), label=column)
     if table.values.ndim != 2:
         raise InputError(
             f"{printable(source)} has shape {table.values.shape}; save a matrix, with two axes"
@@ -124,8 +160,13 @@ def pca(
     matrix, features, names = table.values, table.row_names, table.column_names
     if samples == "rows":
         matrix, features, names = matrix.T, names, features
-    del table
     n_features, n_samples = matrix.shape
+    if column and samples == "columns" and not table.name:
+        problem = f"the samples are in columns, so the column {column} cannot label them"
+        raise InputError(printable(f"{problem}; give a file with a line for each sample"))
+    groups = [] if labels is None else _groups(with_labels(table, labels, names), n_samples)
+    names = () if groups and list(names) == groups else names
+    del table
     if n_samples < 2 or not n_features:
         raise InputError(
             f"{printable(source)} has {count(n_samples, 'sample')} in {samples}, of "
@@ -154,9 +195,16 @@ def pca(
         scale=scale,
         sample_names=names,
         feature_names=features,
+        labels=groups,
         _scree=max(space.explained, scree, key=len),
         _plane=plane,
     )
+
+
+def _groups(table: NamedMatrix, n_samples: int) -> list[str]:
+    fitting = {name: each.ravel() for name, each in table.labels.items() if each.size == n_samples}
+    _, labels = table.choose_labels(fitting, n_samples, "sample")
+    return as_names("no label" if x is None or is_missing(str(x)) else x for x in labels)
 
 
 def _standardize(matrix: np.ndarray, features: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -8,7 +8,6 @@ import time
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -102,10 +101,12 @@ def print_csv(row: Iterable[object]) -> None:
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Print a table of plain text. A heading that starts with ">" aligns its column right."""
-    titles = [heading.removeprefix(">") for heading in headings]
-    to_right = [heading.startswith(">") for heading in headings]
-    cells = [[printable(cell) for cell in row] for row in rows]
+    """Print plain text, less any empty column. A heading that starts with ">" aligns right."""
+    rows = list(rows)
+    shown = [at for at in range(len(headings)) if not rows or any(row[at] for row in rows)]
+    titles = [headings[at].removeprefix(">") for at in shown]
+    to_right = [headings[at].startswith(">") for at in shown]
+    cells = [[printable(row[at]) for at in shown] for row in rows]
     (_fit_to_terminal if sys.stdout.isatty() else _line_up)(titles, to_right, cells)
 
 
@@ -126,11 +127,11 @@ def _line_up(titles: list[str], to_right: list[bool], rows: list[list[str]]) -> 
     """For a pipe or a file: a row is one line, however long. rich's Table is 100 times slower."""
     from rich.cells import cell_len
 
-    columns = zip_longest(titles, *rows, fillvalue="")
+    columns = zip(titles, *rows, strict=True)
     widths = [max(map(cell_len, column)) for column in columns]
     for row in [titles, *rows]:
         padded = []
-        for cell, width, right in zip(row, widths, to_right, strict=False):
+        for cell, width, right in zip(row, widths, to_right, strict=True):
             gap = " " * (width - cell_len(cell))
             padded.append(gap + cell if right else cell + gap)
         print("  ".join(padded).rstrip())

@@ -10,7 +10,7 @@ import click
 
 import eigenfaces
 from eigenfaces.cli import console, options
-from eigenfaces.cli.summary import describe
+from eigenfaces.cli.summary import describe, tell_doubts
 from eigenfaces.io.names import printable
 from eigenfaces.recipes import FOR_PHOTOS
 from eigenfaces.runtime.wording import count
@@ -101,7 +101,7 @@ def enroll(
         console.print_json(enrolment.to_dict())
     else:
         console.say(f"Enrolled    {count(enrolment.added, 'photo')} of {name}")
-        describe(enrolment.model, list_people=False)
+        tell_doubts(enrolment.model)
     if any(each.unreadable for each in enrolment.skipped):
         raise SystemExit(1)
 
@@ -212,7 +212,7 @@ def _change(
         model = eigenfaces.update(model_path, change, or_recipe=or_recipe)
     if headline and not as_json:
         console.say(headline)
-        describe(model, list_people=False)
+        tell_doubts(model)
     else:
         _show(model, as_json)
     if not redraw_figures(model, model_path, formats=formats):

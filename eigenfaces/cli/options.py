@@ -239,13 +239,13 @@ _METHOD = [
         ("--recipe",),
         RecipeName(),
         "The method: one of ours, or one that another package adds.",
-        "classic for ready-made crops, robust for photos",
+        "classic for ready-made crops or with an option of the eigenfaces, else robust",
     ),
     _Setting(
         ("--variance",),
         Number(0, 1, min_open=True),
-        "Keep the components that hold this share of the variance. For robust, this only sets "
-        "how many eigenfaces are shown.",
+        "Keep the components that hold this share of the variance. With --recipe robust, they "
+        "are only drawn.",
         "0.9; fisher keeps all, and lda as many as faces less people",
     ),
     _Setting(

@@ -15,11 +15,12 @@ import eigenfaces
 from eigenfaces.cli import console, options
 from eigenfaces.errors import EigenfacesError
 from eigenfaces.runtime.progress import silent
-from eigenfaces.runtime.wording import count, distance
+from eigenfaces.runtime.wording import count, distance, how_many_strangers
 
 if TYPE_CHECKING:
     from eigenfaces.matching.results import Match
     from eigenfaces.model.batch import Recognised
+    from eigenfaces.model.recognizer import Recognizer
     from eigenfaces.plots.answers import AnswerPictures
     from eigenfaces.video import Event, Viewing
 
@@ -102,7 +103,7 @@ def recognize(
         elif as_csv:
             _print_matches_csv(results(), min(settings["top"], len(model.names)))
         else:
-            _print_matches(results())
+            _print_matches(results(), model, settings["threshold"], settings["far"])
     if failures:
         raise SystemExit(1)
 
@@ -119,31 +120,51 @@ def _draw(
     return None
 
 
-def _print_matches(results: Iterable["Recognised"]) -> None:
+def _print_matches(
+    results: Iterable["Recognised"], model: "Recognizer", threshold: float | None, far: float | None
+) -> None:
     rows, any_probable = [], False
+    by_distance = threshold is not None or model.calibration.impostors is None
     for found, matches in results:
-        if not matches:
-            status = "error" if found.error else "no face found"
-            rows.append([str(found.photo.path), status, "", "", "", "", found.tried or ""])
+        path = str(found.photo.path)
+        if found.error:
+            rows.append([path, "", "error", "the file could not be used", ""])
+        elif not matches:
+            rows.append([path, "", "no face found", found.tried or "", ""])
         for number, match in enumerate(matches, start=1):
             any_probable |= match.probably is not None
             x, y, width, height = match.box
-            nearest = (f"{c.name} {distance(c.distance)}" for c in match.candidates)
-            rows.append(
-                [
-                    str(found.photo.path),
-                    "known" if match.name else match.verdict,
-                    match.name or "",
-                    distance(match.distance),
-                    distance(match.threshold),
-                    f"{number}: {width}x{height} at {x},{y}",
-                    ", ".join(nearest),
-                ]
-            )
-    headings = ["Photo", "Status", "Name", ">Distance", ">Threshold", "Face", "Nearest"]
-    console.print_table(headings, rows)
+            place = f"{number}: {width}x{height} at {x},{y}" if len(matches) > 1 else ""
+            candidates = () if match.status == "not_a_face" else match.candidates
+            nearest = ", ".join(f"{each.name} {distance(each.distance)}" for each in candidates)
+            rows.append([path, place, match.verdict, _why(match, model, by_distance), nearest])
+    console.print_table(["Photo", "Face", "Answer", "Why", "Nearest, by distance"], rows)
     if any_probable:
-        console.notice('"probably" is a hint, not a name: up to 1 stranger in 10 looks as alike')
+        hint = '"probably" is a hint, not a name'
+        if not by_distance:
+            lead = "match" if model.gallery.has_one_threshold else "lead over the next people"
+            share = how_many_strangers(far or model.settings.far)
+            hint += f": that takes a {lead} which only {share} get"
+        console.notice(hint)
+
+
+def _why(match: "Match", model: "Recognizer", by_distance: bool) -> str:
+    """What settled the answer: the user's word, a fixed threshold, or the stranger rate."""
+    if match.decision:
+        return match.users_word
+    if match.status == "not_a_face":
+        return "it does not look like one"
+    if not match.candidates:
+        return "nobody is enrolled"
+    if by_distance or match.stranger_rate is None:
+        side = "under" if match.name else "not under"
+        why = f"{side} the threshold of {distance(match.threshold)}"
+        why = "there is no threshold" if match.threshold == float("inf") else why
+    elif match.candidates[0].index in model.doubts:
+        why = "the nearest enrolled photo is doubted"
+    else:
+        why = f"{how_many_strangers(match.stranger_rate)} match as well"
+    return f"{match.users_word}; otherwise, {why}" if match.is_not else why
 
 
 def _print_matches_csv(results: Iterable["Recognised"], top: int) -> None:

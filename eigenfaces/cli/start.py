@@ -1,5 +1,7 @@
 """Start: `demo`, `train` and `serve`."""
 
+import os
+import shlex
 import sys
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -10,7 +12,7 @@ import click
 import eigenfaces
 from eigenfaces.cli import console, options
 from eigenfaces.cli.recognise import recognize
-from eigenfaces.cli.summary import advise, describe
+from eigenfaces.cli.summary import advise, describe, tell
 from eigenfaces.errors import EigenfacesError
 from eigenfaces.runtime.wording import count
 
@@ -41,9 +43,8 @@ def demo(context: click.Context, model_path: Path | None, replace: bool) -> None
     figures = figures_folder(model_path)
     console.say("Training on photos 1 to 9 of each of the 40 ORL people.")
     console.say()
-    context.invoke(
-        train, source=orl, model_path=model_path, holdout=1, recipe="classic", replace=replace
-    )
+    settings = {"holdout": 1, "recipe": "classic", "suggest": False}
+    context.invoke(train, source=orl, model_path=model_path, replace=replace, **settings)
     console.say()
     console.say("Recognising photo 10 of s2, which the model has never seen.")
     console.say()
@@ -51,7 +52,8 @@ def demo(context: click.Context, model_path: Path | None, replace: bool) -> None
         recognize, photos=(orl / "s2" / "10.pgm",), model_path=model_path, explain=figures
     )
     console.say()
-    console.say(f"The mean face, the eigenfaces and the reasons for that answer are in {figures}")
+    console.say(f"The reasons for that answer are drawn in {figures}, beside the eigenfaces.")
+    console.say("Next, your own people, with a folder for each: eigenfaces train --faces people")
 
 
 @click.command()
@@ -82,6 +84,7 @@ def train(
     no_figures: bool,
     replace: bool,
     as_json: bool,
+    suggest: bool = True,
     **settings: Any,
 ) -> None:
     """Learn people from their photos, and save a model."""
@@ -103,17 +106,31 @@ def train(
     else:
         describe(training.model)
         if held := training.holdout:
-            console.say(
-                f"Held out    {count(held['probes'], 'photo')}: {held['rank1']:.1%} nearest "
-                f"the right person, {held['named_right']:.1%} named rightly"
+            tell(
+                "Held out",
+                f"{count(held['probes'], 'photo')}, tried on this model: {held['rank1']:.1%} "
+                f"nearest the right person, {held['named_right']:.1%} named rightly",
             )
         if training.skipped:
-            console.say(f"Skipped     {count(len(training.skipped), 'photo')}")
-        console.say(f"Model       {model_path}")
+            tell("Skipped", count(len(training.skipped), "photo"))
+        tell("Model", str(model_path))
     if not no_figures:
         draw_figures(training.model, model_path, folder, replace=replace)
         if not as_json:
-            console.say(f"Figures     {folder}")
+            tell("Pictures", f"the mean face, the eigenfaces and more, in {folder}")
+    if suggest and not as_json:
+        tell("Next", _next_command([*training.held_out, *training.model.faces.paths], model_path))
+
+
+def _next_command(photos: list[Path], model_path: Path) -> str:
+    """`recognize`, started as `train` was, on the first of these photos if it is a file."""
+    words = ["eigenfaces", "recognize"]
+    if not click.get_current_context().parent:
+        words = ["python", Path(sys.argv[0]).with_name("recognize.py").as_posix()]
+    words.append(photos[0].as_posix() if os.path.isfile(photos[0]) else "photo.png")
+    if model_path != options.DEFAULT_MODEL:
+        words += ["--model", model_path.as_posix()]
+    return shlex.join(words)
 
 
 @click.command()

@@ -42,7 +42,8 @@ _MOST_LISTED = 20
     "--errors",
     type=options.PATH,
     metavar="PHOTO_OR_FOLDER",
-    help="Also draw the reconstruction error, on the training faces and on these new ones.",
+    help="Also draw the reconstruction error, on the training faces and on these new ones. "
+    "--json gives its numbers.",
 )
 @click.option(
     "--morph",
@@ -69,7 +70,10 @@ def plot(
             choices["errors"] = eigenfaces.embed(errors, model=model, progress=progress).faces
     written = draw_figures(model, model_path, figures, replace=replace, **choices)
     if as_json:
-        console.print_json({"figures": [str(path) for path in written]})
+        from eigenfaces.plots.charts import reconstruction_errors
+
+        numbers = {"errors": reconstruction_errors(model, choices["errors"])} if errors else {}
+        console.print_json({"figures": [str(path) for path in written]} | numbers)
     else:
         for path in written:
             console.say(str(path))
@@ -177,6 +181,10 @@ def _print_evaluation(figures: dict[str, Any]) -> None:
         ["", ">Rate", "Std. error" if of_pairs else "95% interval", ""],
         [(each.label, each.value, each.interval, each.meaning) for each in headlines(figures)],
     )
+    if not of_pairs and figures["folds"]:
+        console.say()
+        console.say("Each fold was tried on a model trained in full on the others. The self-test")
+        console.say("of `train` uses fewer photos and no near copies, so it tends to be lower.")
     if not of_pairs and not figures["strangers"]:
         console.say()
         console.say("Give --strangers to measure how often people who are not enrolled get a name.")
@@ -343,6 +351,11 @@ def embed(
     metavar="COLUMN",
     help="Leave out a table's column, given by its heading or its number. Repeatable.",
 )
+@click.option(
+    "--labels",
+    metavar="COLUMN_OR_FILE",
+    help="Each sample's group, which colours the scores and is not analysed.",
+)
 @click.option("--standardize", is_flag=True, help="Bring each feature to unit variance first.")
 @click.option(
     "--variance",
@@ -357,7 +370,10 @@ def embed(
     help="Keep this many components instead.",
 )
 @click.option(
-    "--output", type=options.PATH, metavar="FILE.npz", help="Save the scores and loadings."
+    "--output",
+    type=options.PATH,
+    metavar="FILE",
+    help="Save the scores and loadings as .npz, or the scores as .csv.",
 )
 @click.option(
     "--figures", type=options.PATH, metavar="DIR", help="Draw the scree plot and the scores."
@@ -382,12 +398,15 @@ def pca(
 
     settings = options.given(settings)
     if output:
-        matrix_pca.COMPONENTS.check(output, replace=replace, inputs=[split_choice(source)[0]])
+        inputs = [split_choice(each)[0] for each in (source, settings.get("labels", source))]
+        matrix_pca.COMPONENTS.check(output, replace=replace, inputs=inputs)
     result = matrix_pca.pca(source, **settings)
     written = result.save_figures(figures, replace=replace) if figures else []
     if output:
         result.save(output, replace=replace)
         written.append(output)
+    if result.labels and not written:
+        console.notice("the labels show only in what --figures and --output write")
     if as_json:
         console.print_json(result.to_dict())
         return
@@ -397,13 +416,14 @@ def pca(
         f"{'standardised ' * settings['standardize']}variance. "
         f"Variances divide by n = {len(result.scores):,}."
     )
-    console.print_table(
-        [">Component", ">Variance", ">Share", ">Cumulative"],
-        [
-            [str(at + 1), f"{value:.6g}", f"{shares[at]:.2%}", f"{totals[at]:.2%}"]
-            for at, value in enumerate(result.eigenvalues[:_MOST_LISTED])
-        ],
-    )
+    rows = []
+    for at, value in enumerate(result.eigenvalues[:_MOST_LISTED]):
+        largest = ", ".join(f"{name:.40} ({x:+#.2g})" for name, x in result.largest_loadings(at))
+        rows.append(
+            [str(at + 1), f"{value:.6g}", f"{shares[at]:.2%}", f"{totals[at]:.2%}", largest]
+        )
+    headings = [">Component", ">Variance", ">Share", ">Cumulative", "Largest loadings, by feature"]
+    console.print_table(headings, rows)
     if len(shares) > _MOST_LISTED:
         console.say(f"and {len(shares) - _MOST_LISTED:,} more, which --json and --output give")
     for path in written:

@@ -26,7 +26,7 @@ from eigenfaces.faces.loading import Source
 from eigenfaces.faces.matrix import Faces, number_people
 from eigenfaces.io.matrices import Labels
 from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS
-from eigenfaces.recipes.recipe import Settings, recipe_named
+from eigenfaces.recipes.recipe import Settings, implied_recipe, recipe_named
 from eigenfaces.recipes.training_set import TrainingSet
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
@@ -217,13 +217,15 @@ class _Sweep:
     def methods(self, recipes: list[Any], choices: dict[str, list[Any]]) -> Iterator[_Method]:
         """Each recipe with each combination of the choices that it can take."""
         from_photos = isinstance(self._enrolled, Faces) and self._enrolled.from_photos
+        combinations = [dict(zip(choices, x, strict=True)) for x in product(*choices.values())]
+        usual = FOR_PHOTOS if from_photos else FOR_CROPS
+        usual = next(filter(None, map(implied_recipe, combinations)), usual)
         for recipe in recipes:
             if is_classifier(recipe):
                 yield from ((recipe, each) for each in choices["normalize"])
                 continue
-            recipe = recipe or (FOR_PHOTOS if from_photos else FOR_CROPS)
-            for values in product(*choices.values()):
-                options = dict(zip(choices, values, strict=True))
+            recipe = recipe or usual
+            for options in combinations:
                 try:
                     yield Settings(recipe, **options)
                 except InputError as error:

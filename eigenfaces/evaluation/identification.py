@@ -30,6 +30,7 @@ from eigenfaces.io.matrices import Labels
 from eigenfaces.model.api import train
 from eigenfaces.model.holdout import as_recognised
 from eigenfaces.model.recognizer import Recognizer
+from eigenfaces.model.remarks import never_saved
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 
@@ -86,7 +87,8 @@ def evaluate(
     def fit(enrolled: Any, progress: Progress) -> Method:
         if own_method:
             return Classifier(recipe, enrolled, **train_options)
-        return Recognition(train(enrolled, recipe=recipe, progress=progress, **train_options))
+        with never_saved():
+            return Recognition(train(enrolled, recipe=recipe, progress=progress, **train_options))
 
     if probes is not None:
         return _test(fit(faces, progress), mated, non_mated, detector, progress, faces.skipped)

@@ -29,7 +29,7 @@ from eigenfaces.matching.results import finite_or_none
 from eigenfaces.model.api import empty_model, train
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.recipes import FOR_PHOTOS
-from eigenfaces.recipes.recipe import Settings, recipe_named
+from eigenfaces.recipes.recipe import Settings, implied_recipe, recipe_named
 from eigenfaces.runtime.checks import whole_number
 from eigenfaces.runtime.progress import Progress, silent
 
@@ -160,6 +160,7 @@ def evaluate_pairs(
     seed = whole_number(seed, "seed")
     if naming := {"labels", "pixel_order", "from_tags"} & set(train_options):
         raise InputError(f"the list says who is who, so {min(naming)} has no place; leave it out")
+    recipe = recipe or implied_recipe(train_options)
     model = _choose_model(model, recipe, train_options)
     shape = train_options.pop("shape", None)
     settings = model.settings if model else Settings(str(recipe), **train_options)

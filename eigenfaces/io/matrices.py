@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -54,8 +55,10 @@ class NamedMatrix:
         at, rest = (0, rows[:, 1:]) if self.end == "first" else (-1, rows[:, :-1])
         return replace(self, labels=self.labels | {self.end: rows[:, at]}), rest
 
-    def choose_labels(self, fitting: dict[str, np.ndarray], n_faces: int) -> tuple[str, list[Any]]:
-        """The name and the items of the one list that fits the faces."""
+    def choose_labels(
+        self, fitting: dict[str, np.ndarray], n_faces: int, noun: str = "face"
+    ) -> tuple[str, list[Any]]:
+        """The name and the items of the one list that fits the faces, or other samples."""
         if len(fitting) > 1:
             first, *others = (f"--labels {name}" for name in fitting)
             problem = f"the labels could be {' or '.join(fitting)}; choose one"
@@ -67,7 +70,7 @@ class NamedMatrix:
             if offered or self.others.unread:
                 found = f"{found or 'none is plainly theirs'} ({self.others})"
             raise InputError(
-                f"{count(n_faces, 'face')} need a label each, but {found or 'there are no labels'}"
+                f"{count(n_faces, noun)} need a label each, but {found or 'there are no labels'}"
                 "; name their column or variable, or give a file of labels, with one on each line "
                 "(as FILE:HEADING if its first line is a heading)",
                 command=f"--labels {offered[0] if offered else 'FILE'}",
@@ -106,6 +109,7 @@ def read_matrix(
     header: bool | None = None,
     drop: Collection[str] = (),
     people: str | None = None,
+    label: str | None = None,
     dtype: type = float,
 ) -> NamedMatrix:
     """Read a table, as `read_numbers` does, or a file's only matrix, or FILE:NAME."""
@@ -123,9 +127,10 @@ def read_matrix(
     if choice is not None:
         raise InputError(printable(f"{path} is one table; leave out :{choice}"))
     values, headings, columns = read_numbers(
-        path, header=header, drop=drop, people=people, dtype=dtype
+        path, header=header, drop=drop, people=people, label=label, dtype=dtype
     )
-    kept = [cells for heading, cells in columns.items() if heading not in drop]
+    groups = [columns[each] for each in _called(label, columns)] if label else []
+    kept = [each for name, each in columns.items() if name not in drop and each not in groups]
     row_names = next(filter(any, kept or columns.values()), [])
     lists = _as_arrays(columns)
     labels = _peoples(columns) if people is not None else {}
@@ -146,8 +151,11 @@ def read_samples(source: Any, labels: Labels | None, dtype: type = float) -> Nam
         matrix = read_matrix(source, people=people, dtype=dtype)
     else:
         matrix = NamedMatrix(np.asarray(source))
-    if labels is None:
-        return matrix
+    return matrix if labels is None else with_labels(matrix, labels)
+
+
+def with_labels(matrix: NamedMatrix, labels: Labels, names: Sequence[str] = ()) -> NamedMatrix:
+    """With the labels that a user gave. A file that lists the samples' `names` is read by them."""
     if not isinstance(labels, str | os.PathLike):
         return replace(matrix, labels={"the list": np.array(labels, object)})
     name, lists = os.fspath(labels), matrix.others.arrays
@@ -159,7 +167,7 @@ def read_samples(source: Any, labels: Labels | None, dtype: type = float) -> Nam
     if not path.exists():
         problem = f"the labels {name} are neither a file nor a part of the source; {matrix.others}"
         raise InputError(printable(problem))
-    return replace(matrix, labels=_read_labels(path, choice), others=Variables({}))
+    return replace(matrix, labels=_read_labels(path, choice, names), others=Variables({}))
 
 
 def require_finite(values: np.ndarray) -> None:
@@ -234,14 +242,14 @@ def _axis_names(lists: dict[str, np.ndarray], shape: tuple[int, ...], axis: int)
     return [each.decode(errors="replace") if isinstance(each, bytes) else each for each in found]
 
 
-def _read_labels(path: Path, choice: str | None) -> dict[str, np.ndarray]:
+def _read_labels(path: Path, choice: str | None, names: Sequence[str]) -> dict[str, np.ndarray]:
     if is_array_file(path):
         variables = read_variables(path)
         lists = {name: array for name, array in variables.arrays.items() if is_list(array)}
         likely = {name: array for name, array in lists.items() if groups_samples(array)}
         holds = str(variables)
     else:
-        columns = read_label_file(path, choice)
+        columns = _in_order_of(names, read_label_file(path, choice), path)
         lists, likely = _as_arrays(columns), _peoples(columns)
         holds = f"its columns are {some_of(columns)}"
     if choice:
@@ -255,6 +263,24 @@ def _read_labels(path: Path, choice: str | None) -> dict[str, np.ndarray]:
         problem = f"{path} has no list of names {choice or 'or of whole numbers'}; {holds}"
         raise InputError(printable(problem), command=printable(f"--labels {path}:NAME"))
     return {f"{path}:{n}" if len(lists) > 1 else str(path): each for n, each in likely.items()}
+
+
+def _in_order_of(
+    names: Sequence[str], columns: dict[str, list[str]], path: Path
+) -> dict[str, list[str]]:
+    """If a column holds these names, the other columns in their order."""
+    wanted = set(names)
+    if len(columns) < 2 or len(wanted) < len(names):
+        return columns
+    key = max(columns, key=lambda heading: len(wanted.intersection(columns[heading])))
+    rows = {cell: at for at, cell in enumerate(columns[key])}
+    if wanted.isdisjoint(rows):
+        return columns
+    lines = Counter(columns[key])
+    if odd := [name for name in names if lines[name] != 1]:
+        problem = f"{path} has {count(lines[odd[0]], 'line')} for {odd[0]}; give each sample one"
+        raise InputError(printable(problem))
+    return {n: [cells[rows[name]] for name in names] for n, cells in columns.items() if n != key}
 
 
 def _peoples(columns: dict[str, list[str]]) -> dict[str, np.ndarray]:

@@ -87,6 +87,15 @@ class Match:
         return verdict(self.status, self.name, self.probably)
 
     @property
+    def users_word(self) -> str:
+        """What a user has said of this very face, in plain words, or "" if nothing."""
+        if self.decision == "enrolled":
+            return "this very face is enrolled"
+        if self.decision == "dismissed":
+            return "you dismissed this face as nobody"
+        return f"you rejected this face as {' and '.join(self.is_not)}" if self.is_not else ""
+
+    @property
     def ruled_out(self) -> bool:
         """Whether a user has said that this face is not its first candidate."""
         return self.decision in ("rejected", "dismissed")

@@ -13,7 +13,7 @@ from eigenfaces.io.names import clean_name
 from eigenfaces.matching.results import Verification
 from eigenfaces.model.file import read_model
 from eigenfaces.model.recognizer import Recognizer
-from eigenfaces.model.remarks import require_people
+from eigenfaces.model.remarks import remark_on_recipe, require_people
 from eigenfaces.recipes import FOR_PHOTOS, RECIPES
 from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.progress import Progress, silent
@@ -82,7 +82,8 @@ def train(
     source : a folder, a list file, a file of pixels, or loaded faces
     recipe : {"classic", "fisher", "lda", "robust"} or another package's, optional
         By default it follows the gallery: "classic" for ready-made crops, and "robust" once most
-        of anyone's pictures are photos.
+        of anyone's pictures are photos. But `variance`, `n_components`, `skip_components` or
+        `normalize` chooses "classic".
     variance : float, optional
         Keep the fewest principal components that hold this share of the variance. By default 0.9,
         though "fisher" then starts from all of them, and "lda" from as many as faces less people.
@@ -123,21 +124,23 @@ def train(
     }
     if isinstance(source, str | os.PathLike):
         faces = load_faces(source, progress=progress, **loading)
-        settings.check_people(faces.people)
-        require_people(model := Recognizer.fit(faces, settings, progress), source)
-        return model
-    if not isinstance(source, Faces):
+    elif not isinstance(source, Faces):
         raise InputError(
             f"train takes a path or Faces, not {type(source).__name__}; "
             "for an array of images, give Faces.from_images(images, labels)"
         )
-    if not len(source):
+    elif not len(source):
         raise InputError("there are no faces to train on; give at least one face")
-    check_loaded(source, **loading)
-    # The caller may have renamed them, and a name that is not clean would not load again.
-    faces = replace(source, labels=[clean_name(label) for label in source.labels])
+    else:
+        check_loaded(source, **loading)
+        # The caller may have renamed them, and a name that is not clean would not load again.
+        faces = replace(source, labels=[clean_name(label) for label in source.labels])
     settings.check_people(faces.people)
-    return Recognizer.fit(faces, settings, progress)
+    remark_on_recipe(settings, faces, was_open=recipe is None)
+    model = Recognizer.fit(faces, settings, progress)
+    if not isinstance(source, Faces):
+        require_people(model, source)
+    return model
 
 
 def empty_model(recipe: str | None = None) -> Recognizer:

@@ -20,7 +20,7 @@ from eigenfaces.model.file import write_model
 from eigenfaces.model.identification import check_limit, match_faces, verify_faces
 from eigenfaces.model.memory import Memory, Rejection, without_name
 from eigenfaces.model.probes import as_aligned
-from eigenfaces.model.remarks import remark_on
+from eigenfaces.model.remarks import remark_on, remark_on_recipe
 from eigenfaces.model.trained import TrainedModel
 from eigenfaces.recipes import FOR_CROPS, FOR_PHOTOS
 from eigenfaces.recipes.recipe import Settings
@@ -357,6 +357,8 @@ class Recognizer(TrainedModel):
         changed, faces = self.settings.changed(**settings), realigned(self.faces, shape, detector)
         if changed.recipe != self.settings.recipe or "discriminants" in settings:
             changed.check_people(faces.people)
+        was_open = self.settings.follows_gallery and not settings.get("recipe")
+        remark_on_recipe(changed, faces, was_open=was_open)
         earlier = replace(self, doubts={}) if faces is self.faces else None
         return self.fit(faces, changed, progress, earlier, self.memory)
 

@@ -1,14 +1,24 @@
 """Tell the user what a fit found."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 from eigenfaces.errors import InputError, Notice, notify, notify_all
+from eigenfaces.faces.matrix import Faces
 from eigenfaces.model.trained import TrainedModel
+from eigenfaces.recipes import FOR_PHOTOS
+from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.wording import count
 
 _NOTABLE_COPIES = 0.1  # of the photos
+_is_kept = ContextVar("is_kept", default=True)
 
 
 def remark_on(model: TrainedModel, earlier: TrainedModel | None) -> None:
     """Give a notice of each finding that an `earlier` model did not have too."""
+    if not _is_kept.get():
+        return
     faces, recipe = model.faces, model.settings.recipe
     if earlier and model.settings.follows_gallery and recipe != earlier.settings.recipe:
         notify(f"the recipe is now {recipe}, which suits the photos that are enrolled")
@@ -45,11 +55,31 @@ def remark_on(model: TrainedModel, earlier: TrainedModel | None) -> None:
             f"{copies:,} of the {len(faces):,} photos are near copies of others, and count as one "
             "with them; photos from other occasions would teach more"
         )
-    if model.n_fitted < len(faces):
+    if model.n_fitted < len(faces) and not (earlier and earlier.n_fitted < len(earlier.faces)):
         notify(
             f"the eigenfaces were fitted to a balanced sample of {model.n_fitted:,} of the "
             f"{len(faces):,} faces, and all of them were enrolled"
         )
+
+
+def remark_on_recipe(settings: Settings, faces: Faces, *, was_open: bool) -> None:
+    """Say so if the choice of recipe `was_open`, and an option took it from the one for photos."""
+    if was_open and not settings.follows_gallery and faces.from_photos:
+        notify(
+            f"an option of the eigenfaces was given, so the recipe is {settings.recipe}; "
+            f"{FOR_PHOTOS} does better on photos, but matches without them",
+            command=f"--recipe {FOR_PHOTOS}",
+        )
+
+
+@contextmanager
+def never_saved() -> Iterator[None]:
+    """Make no remarks meanwhile: nobody can mend the gallery of a model that is only tried."""
+    token = _is_kept.set(False)
+    try:
+        yield
+    finally:
+        _is_kept.reset(token)
 
 
 def require_people(model: TrainedModel, source: object) -> None:

@@ -84,11 +84,13 @@ class Training:
 
     If photos were held out, `holdout` has their number as "probes", and the shares of them that
     were nearest the right person ("rank1") and given the right name ("named_right").
+    `held_out` has their paths.
     """
 
     model: Recognizer
     skipped: tuple[Skipped, ...]
     holdout: dict[str, Any] | None
+    held_out: tuple[Path, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         """The outcome as the command line prints it in JSON."""
@@ -142,7 +144,7 @@ def train_into(
         require_people(model, source)
         model = _save_afresh(path, model)
     scores = score_held_out(held, model, options.get("detector", "auto")) if len(held) else None
-    return Training(model, faces.skipped, scores)
+    return Training(model, faces.skipped, scores, tuple(held.paths))
 
 
 def _listing(

@@ -13,6 +13,7 @@ from eigenfaces.detection.crop_style import imitated
 from eigenfaces.errors import InputError, ModelError
 from eigenfaces.faces.keys import ByFace
 from eigenfaces.faces.matrix import Faces, fingerprint
+from eigenfaces.features.extractors import PIXELS
 from eigenfaces.features.normalisation import normalised
 from eigenfaces.io.names import clean_name
 from eigenfaces.matching.calibration import Calibration
@@ -61,6 +62,8 @@ class TrainedModel:
         Pairs of names that seem to be one person.
     memory : Memory
         The rejections, and who was removed.
+    pca_seconds : float or None
+        How long dual PCA took to find `space`. It is never saved, so a loaded model has None.
     """
 
     settings: Settings
@@ -76,6 +79,7 @@ class TrainedModel:
     doubts: Mapping[int, Doubt] = field(default_factory=dict)
     duplicates: tuple[tuple[str, str], ...] = ()
     memory: Memory = field(default_factory=Memory)
+    pca_seconds: float | None = None
     _aligners: dict[str, Aligner] = field(default_factory=dict, init=False)
 
     @property
@@ -92,6 +96,11 @@ class TrainedModel:
     def n_ranked(self) -> int:
         """How many axes were fitted to the gallery, so that the first few stand for them all."""
         return 0 if self.recipe.learns_from == "nothing" else len(self.gallery.weights)
+
+    @property
+    def uses_eigenfaces(self) -> bool:
+        """Whether matching starts from the PCA of the pixels. If not, `space` is only drawn."""
+        return self.recipe.learns_from != "nothing" and self.recipe.extractor == PIXELS
 
     @property
     def matches_eigenfaces(self) -> bool:
@@ -160,7 +169,8 @@ class TrainedModel:
     def __getstate__(self) -> dict[str, Any]:
         """A pickle may outlive the file, and cannot hold detectors."""
         state = {each.name: getattr(self, each.name) for each in fields(self)}
-        return state | {"stored_faces": self.faces if self.has_faces else None, "_aligners": {}}
+        faces = self.faces if self.has_faces else None
+        return state | {"stored_faces": faces, "pca_seconds": None, "_aligners": {}}
 
     def weigh(self, images: ArrayLike) -> np.ndarray:
         """Map faces (n_samples, height, width) to weights (n_components, n_samples)."""

@@ -1,5 +1,11 @@
 from .boxes import save_annotated
-from .charts import eigenvalues_figure, errors_figure, gallery_figure, variance_figure
+from .charts import (
+    eigenvalues_figure,
+    errors_figure,
+    gallery_figure,
+    reconstruction_errors,
+    variance_figure,
+)
 from .explanation import explanation_figure, save_explanations
 from .figures import save_figures
 from .portraits import (
@@ -19,6 +25,7 @@ __all__ = [
     "gallery_figure",
     "mean_face_figure",
     "morph_figure",
+    "reconstruction_errors",
     "reconstruction_figure",
     "save_annotated",
     "save_explanations",

@@ -1,8 +1,10 @@
 """Charts of a face space: its variance, what it cannot rebuild, and where the gallery lies in it.
 
-Each but `errors_figure` also takes a bare `Subspace`. They show no face, and take a `shape`
+Each but the errors also takes a bare `Subspace`. They show no face, and take a `shape`
 only so that all figure functions can be called alike.
 """
+
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -15,7 +17,7 @@ from eigenfaces.model.probes import as_images
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.plots.colours import BLUE, FAINT, ORANGE, SERIES
 from eigenfaces.plots.components import MOST_DOTS, against_components, scores_figure, scree_figure
-from eigenfaces.plots.drawn_space import space_of
+from eigenfaces.plots.drawn_space import only_drawn, space_of
 from eigenfaces.plots.style import Sheet, look
 from eigenfaces.runtime.wording import count
 from eigenfaces.subspace.gram import gram_matrix
@@ -41,34 +43,48 @@ def eigenvalues_figure(
     return scree_figure(shares, space.n_components, total=total, dropped=_dropped(sampled))
 
 
-@look()
-def errors_figure(
-    model: Recognizer | Subspace, *, faces: Faces | np.ndarray | None = None
-) -> Figure:
-    """Draw the RMS error of rebuilt faces against the number of components.
+def reconstruction_errors(
+    model: Recognizer | Subspace, faces: Faces | np.ndarray | None = None
+) -> dict[str, Any]:
+    """The RMS error, in grey levels, of faces rebuilt from 0, 1, 2 and more `components`.
 
-    One curve is of the enrolled faces. Another is of those among `faces` that are not enrolled:
+    `training` is of the enrolled faces, and `new` of those among `faces` that are not enrolled:
     they are `Faces`, or an array (n_samples, height, width), aligned as the model's are.
+    `training_faces` and `new_faces` say how many were used, which is 2,000 at most.
     """
     space, owner = space_of(model)
     if not owner:
         raise InputError("a Subspace holds no training faces; give a model")
-    groups = {"training face": owner.faces.images}
+    groups = {"training": owner.faces.images}
     if faces is not None:
         images = as_images(faces.images if isinstance(faces, Faces) else faces, owner.shape)
         enrolled = {image.tobytes() for image in owner.faces.images}
-        groups["new face"] = images[[image.tobytes() not in enrolled for image in images]]
-        if not len(groups["new face"]):
+        groups["new"] = images[[image.tobytes() not in enrolled for image in images]]
+        if not len(groups["new"]):
             raise InputError("none of the faces is new; give photos that are not enrolled")
-    subtitle = "How far faces lie from what the first components rebuild of them"
-    sheet, axes = against_components("Reconstruction error", subtitle)
-    for (kind, images), colour in zip(groups.items(), (BLUE, ORANGE), strict=False):
+    errors: dict[str, Any] = {"components": list(range(space.n_components + 1))}
+    for kind, images in groups.items():
         matrix = _pixels(owner, images[_spread(np.arange(len(images)), _MOST_FOR_VARIANCE)])
         # What k components miss is what all of them miss, and the weights after the k-th.
         missed = np.mean(space.distance_from_space(matrix) ** 2)
         squares = np.append(np.mean(space.project(matrix) ** 2, axis=1), missed)
-        errors = np.sqrt(np.cumsum(squares[::-1])[::-1] / len(matrix))
-        axes.plot(errors, color=colour, label=count(matrix.shape[1], kind))
+        errors[kind] = np.sqrt(np.cumsum(squares[::-1])[::-1] / len(matrix)).tolist()
+        errors[f"{kind}_faces"] = matrix.shape[1]
+    return errors
+
+
+@look()
+def errors_figure(
+    model: Recognizer | Subspace, *, faces: Faces | np.ndarray | None = None
+) -> Figure:
+    """Draw `reconstruction_errors` against the number of components."""
+    errors = reconstruction_errors(model, faces)
+    subtitle = "How far faces lie from what the first components rebuild of them"
+    sheet, axes = against_components("Reconstruction error", subtitle)
+    for kind, colour in (("training", BLUE), ("new", ORANGE)):
+        if kind in errors:
+            label = count(errors[f"{kind}_faces"], f"{kind} face")
+            axes.plot(errors[kind], color=colour, label=label)
     axes.set(xlim=0, ylim=0, ylabel="RMS error in grey levels")
     axes.legend(loc="upper right")
     return sheet
@@ -110,7 +126,8 @@ def gallery_figure(
         space.explained,
         groups=people[chosen],
         group_names=names,
-        heading=("The gallery in face space", subtitle),
+        colours=SERIES,
+        heading=(f"The gallery in face space{only_drawn(owner)}", subtitle),
         axis="Eigenface",
     )
 

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import LogFormatter, MaxNLocator, PercentFormatter
 
-from eigenfaces.plots.colours import BLUE, FAINT, MUTED, SERIES
+from eigenfaces.plots.colours import BLUE, FAINT, MORE_SERIES, MUTED, SERIES
 from eigenfaces.plots.style import HEADER, MARGIN, SLIDE, Sheet, look, write
 from eigenfaces.runtime.wording import count, share_of_variance
 
@@ -55,6 +55,7 @@ def scores_figure(
     *,
     groups: np.ndarray | None = None,
     group_names: Sequence[str] = (),
+    colours: Sequence[str] = SERIES + MORE_SERIES,
     heading: tuple[str, str] | None = None,
     axis: str = "Component",
 ) -> Sheet:
@@ -66,7 +67,7 @@ def scores_figure(
     shares : each component's share of the variance
     names : each sample's, which are written if they are few
     groups : int array of shape (n_samples,), optional
-        Indices into `group_names`. The first few groups get a colour each, and the rest are grey.
+        Indices into `group_names`. The first get one of the `colours` each, and the rest are grey.
     heading : (title, subtitle), optional
     axis : what a component is called
     """
@@ -76,7 +77,7 @@ def scores_figure(
     if groups is None:
         axes.plot(x, y, "o", color=BLUE, mew=0, alpha=0.75, markersize=7 if len(x) < 1000 else 2)
     else:
-        _plot_groups(axes, x, y, groups, group_names)
+        _plot_groups(axes, x, y, groups, group_names, colours)
     if 0 < len(names) <= _MOST_NAMED:
         axes.margins(0.08)
         for name, place in zip(names, zip(x, y, strict=True), strict=True):
@@ -107,15 +108,21 @@ def _slide(title: str, subtitle: str, legend: float = 0) -> tuple[Sheet, Axes]:
 
 
 def _plot_groups(
-    axes: Axes, x: np.ndarray, y: np.ndarray, groups: np.ndarray, names: Sequence[str]
+    axes: Axes,
+    x: np.ndarray,
+    y: np.ndarray,
+    groups: np.ndarray,
+    names: Sequence[str],
+    colours: Sequence[str],
 ) -> None:
-    labels = list(names[: len(SERIES)])
-    for group, colour, marker in zip(range(len(labels)), SERIES, cycle(_MARKERS)):
+    labels = list(names[: len(colours)])
+    for group, colour, marker in zip(range(len(labels)), colours, cycle(_MARKERS)):
         own = groups == group
-        axes.plot(x[own], y[own], marker, color=colour, markersize=8, mec="white", mew=0.6)
+        size = 8 if own.sum() < 100 else 5
+        axes.plot(x[own], y[own], marker, color=colour, markersize=size, mec="white", mew=0.6)
     if (others := groups >= len(labels)).any():
-        size = 5 if others.sum() < 1000 else 2.5
-        axes.plot(x[others], y[others], "o", color=FAINT, markersize=size, mew=0, zorder=1)
+        dot = 5 if others.sum() < 1000 else 2.5
+        axes.plot(x[others], y[others], "o", color=FAINT, markersize=dot, mew=0, zorder=1)
         labels.append(count(len(names) - len(labels), "other"))
     # The names are filled in afterwards, because a legend hides any that starts with "_".
     legend = axes.legend(

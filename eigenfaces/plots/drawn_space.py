@@ -94,6 +94,11 @@ def space_of(model: Recognizer | Subspace) -> tuple[Subspace, Recognizer | None]
     return model.space, model
 
 
+def only_drawn(model: Recognizer | None) -> str:
+    """For a title, so that the eigenfaces get no credit for a recipe that matches without them."""
+    return "" if not model or model.uses_eigenfaces else " (drawn, not matched)"
+
+
 def _aligned(model: Recognizer, photo: ImageSource) -> np.ndarray:
     if isinstance(photo, str) and photo in model.names:
         return model.gallery_face(model.labels.index(photo))

@@ -11,11 +11,10 @@ from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.plots.colours import BLUE, FAINT, INK, MUTED, ORANGE, PURPLE
 from eigenfaces.plots.files import AnyPath, write_for_photo
 from eigenfaces.plots.style import HEADER, MARGIN, Sheet, about_zero, fitted, look, render
-from eigenfaces.runtime.wording import count
+from eigenfaces.runtime.wording import count, how_many_strangers
 
 _WIDTH = 11.0
 _MOST_CANDIDATES = 5
-_MOST_STRANGERS = 1000  # a rarer event than one in so many is only a guess
 _GAP = 0.15
 _LINE = 0.27
 _COLUMN = 1.75  # inches for each of the probe, its reconstruction and the residual
@@ -83,23 +82,17 @@ def _verdict(match: Match) -> list[str]:
         reason = f"under {limit}" if math.isfinite(match.threshold) else "and there is no threshold"
     else:
         title, reason = "Unknown: nobody enrolled is near enough", f"which is not under {limit}"
+    if match.ruled_out:
+        title = "Unknown"
     if match.probably is not None:
         title = f"Probably {match.probably}, but not sure enough to give the name"
-    rate = match.stranger_rate
-    return [title, f"{nearest}, {reason}.", *([] if rate is None else [_how_often(rate)])]
-
-
-def _how_often(stranger_rate: float) -> str:
-    """In counts, which are read rightly more often than percentages are."""
-    if stranger_rate < 1 / _MOST_STRANGERS:
-        share = f"Fewer than 1 in {_MOST_STRANGERS:,}"
-    elif stranger_rate < 0.15:
-        share = f"About 1 in {float(f'{1 / stranger_rate:.2g}'):,.0f}"
-    elif stranger_rate < 0.95:
-        share = f"About {math.floor(10 * stranger_rate + 0.5)} in 10"
-    else:
-        share = "Nearly all"
-    return f"{share} strangers would come this close to someone who is enrolled."
+    lines = [title, f"{nearest}, {reason}."]
+    if match.decision:
+        lines[1] = f"{match.users_word[0].upper()}{match.users_word[1:]}, whatever the distance."
+    elif match.stranger_rate is not None:
+        strangers = how_many_strangers(match.stranger_rate).capitalize()
+        lines.append(f"{strangers} would come this close to someone who is enrolled.")
+    return lines
 
 
 def _draw_rebuilding(
@@ -124,6 +117,9 @@ def _draw_rebuilding(
         sheet.picture(left, top, size, pixels, limits)
         below = top + size[1] + 0.26
         sheet.label(middle, below, caption, width=_COLUMN, ha="center", size=11, color=MUTED)
+    if not model.uses_eigenfaces:
+        words = f"The eigenfaces are only drawn: {model.settings.recipe} matches without them."
+        sheet.label(MARGIN, below + _LINE, words, width=3 * _COLUMN, size=11, color=MUTED)
 
 
 def _draw_nearest(
@@ -159,7 +155,7 @@ def _draw_nearest(
         end = candidate.distance + 0.015 * reach, middle + 0.135
         number = format(candidate.distance, digits)
         axes.text(*end, number, va="center", size=11, color=INK, bbox=clear)
-    if limited:
+    if limited and not match.decision:
         axes.axvline(match.threshold, color=ORANGE, linewidth=1.5, linestyle=(0, (4, 2)))
         x = min(max(start + width * match.threshold / reach, left + 1.7), _WIDTH - 1.1)
         words = f"threshold {match.threshold:{digits}}"

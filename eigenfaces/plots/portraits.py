@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from eigenfaces.errors import InputError
 from eigenfaces.io.images import ImageSource
 from eigenfaces.model.recognizer import Recognizer
-from eigenfaces.plots.drawn_space import DrawnSpace
+from eigenfaces.plots.drawn_space import DrawnSpace, only_drawn
 from eigenfaces.plots.grid import Tile, grid_figure
 from eigenfaces.plots.style import HEADER, MARGIN, Sheet, about_zero, fitted, look
 from eigenfaces.runtime.checks import whole_number
@@ -53,7 +53,7 @@ def eigenfaces_figure(
         f"{shown} of {count(space.n_components, 'component')}, each with its share of the "
         f"variance: {share_of_variance(space.explained[:shown].sum())} together"
     )
-    return grid_figure("Eigenfaces", subtitle, tiles, most_columns=8)
+    return grid_figure(f"Eigenfaces{only_drawn(drawn.model)}", subtitle, tiles, most_columns=8)
 
 
 def fisherfaces_figure(model: Recognizer, *, top: int = 16) -> Figure:

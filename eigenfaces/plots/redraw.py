@@ -62,7 +62,8 @@ def redraw_figures(
             progress("Drawing the figures again", 0, 0)
             for format in formats if model.names else ():
                 draw_figures(model, model_path, folder, replace=True, format=format)
-            notify(f"the figures in {folder} were {'drawn again' if model.names else 'deleted'}")
+            if not model.names:
+                notify(f"the figures in {folder} were deleted")
     except EigenfacesError as error:
         notify(str(error))
         return False

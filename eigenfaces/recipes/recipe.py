@@ -96,6 +96,8 @@ class Settings:
         changes = {option: value for option, value in changes.items() if value is not None}
         if {"variance", "n_components"} & set(changes):  # either one replaces the other
             changes = {"variance": None, "n_components": None} | changes
+        if self.follows_gallery and (implied := implied_recipe(changes)):
+            changes = {"recipe": implied} | changes
         if "recipe" in changes:
             kept = self.discriminants if changes["recipe"] == self.recipe else None
             changes = {"discriminants": kept} | changes | {"follows_gallery": False}
@@ -148,6 +150,13 @@ class Recipe(ABC):
     ) -> Projection:
         """The projection of a saved model."""
         return self.fit(_NO_FACES, settings)
+
+
+def implied_recipe(options: Mapping[str, Any]) -> str | None:
+    """Whoever sets an option of the eigenfaces means to match by them, as `classic` does."""
+    own = "variance", "n_components", "skip_components", "normalize"
+    is_set = any(options.get(each) not in (None, getattr(Settings, each)) for each in own)
+    return "classic" if is_set else None
 
 
 def recipe_named(name: str) -> Recipe:

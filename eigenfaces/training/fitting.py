@@ -1,10 +1,11 @@
 """The one path from aligned, named faces to a model: fit, cross-validate, audit, calibrate."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from time import perf_counter
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from eigenfaces.training.trials import CrossValidation
 
 MOST_FITTED = 2000  # past this, the n^3 eigendecomposition outweighs what more faces teach
 _FEW = 1000  # faces, whose products are too small to gain from BLAS's threads
+_Result = TypeVar("_Result")
 
 
 def fit_parts(
@@ -42,9 +44,9 @@ def fit_parts(
     sample, shown = index.balanced(MOST_FITTED), pixels(settings.normalize)
     with one_blas_thread() if len(faces) <= _FEW else nullcontext():
         training = TrainingSet(faces.images[sample], index.people[sample])
-        varies = training.basis(shown).varies
-        eigenfaces, passed = side_by_side(
-            partial(training.pca, shown, settings.variance, settings.n_components),
+        basis, multiplying = _timed(partial(training.basis, shown))
+        (eigenfaces, decomposing), passed = side_by_side(
+            partial(_timed, partial(training.pca, shown, settings.variance, settings.n_components)),
             partial(fill_their_frames, faces.images),
         )
         projection = recipe.fit(training, settings)
@@ -76,12 +78,18 @@ def fit_parts(
         "projection": projection,
         "gallery": gallery,
         "calibration": evidence.calibrate(gallery, index.n_people, settings),
-        "n_fitted": len(sample) if varies else int(learned("n_pictured")),
+        "n_fitted": len(sample) if basis.varies else int(learned("n_pictured")),
         "stored_faces": replace(faces, skipped=()),
         "tests_faces": bool(tests_faces),
         "doubts": dict(sorted(doubts.items())),
         "duplicates": duplicates,
+        "pca_seconds": multiplying + decomposing if basis.varies else None,
     }
+
+
+def _timed(work: Callable[[], _Result]) -> tuple[_Result, float]:
+    started = perf_counter()
+    return work(), perf_counter() - started
 
 
 def _weigh(

@@ -42,12 +42,17 @@ def _yale_a(folder: Path) -> None:
     _print("Yale A: error, leaving one out", columns)
 
 
+def subset_of(name: str) -> int:
+    """The lighting subset, 1 to 5, of a name such as yaleB01_P00A+025E+00."""
+    azimuth, elevation = (math.radians(int(x)) for x in re.findall(r"[+-]\d+", name))
+    angle = math.degrees(math.acos(math.cos(azimuth) * math.cos(elevation)))
+    return bisect_left(_SUBSET_EDGES, round(angle, 6)) + 1  # or round-off would move an edge
+
+
 def _yale_b(folder: Path) -> None:
     subsets: list[list[str]] = [[] for _ in range(5)]
     for path in sorted(folder.resolve().glob("*/*_P00A*E*.pgm")):
-        azimuth, elevation = (math.radians(int(x)) for x in re.findall(r"[+-]\d+", path.stem))
-        angle = math.degrees(math.acos(math.cos(azimuth) * math.cos(elevation)))
-        subsets[bisect_left(_SUBSET_EDGES, angle)].append(f"{path};{path.parent.name}\n")
+        subsets[subset_of(path.stem) - 1].append(f"{path};{path.parent.name}\n")
     with TemporaryDirectory() as scratch:
         lists = [Path(scratch, f"subset{number}.csv") for number in range(1, 6)]
         for path, lines in zip(lists, subsets, strict=True):

@@ -73,8 +73,7 @@ def test_train_and_info_print_the_reference_json(cli):
 
 def test_train_says_what_it_chose_and_what_to_expect(cli, people, drawn):
     done = cli("train", "--faces", people)
-    assert re.search(r"Accuracy +[\d.]+% cross-validated", done.out)
-    assert re.search(r"about 1% of strangers; it refuses about \d+% of known", done.out)
+    assert "only about 1% of strangers" in done.out
     assert "s12 (4)" in done.out
     assert "the recipe is classic" in done.err
     assert "cautious" in done.err
@@ -151,8 +150,9 @@ def test_recognize_prints_rectangular_csv(cli, model, mixed, top):
 
 def test_recognize_prints_a_table(cli, model, mixed):
     rows = [re.split(r"  +", line) for line in cli("recognize", *mixed).out.splitlines()]
-    statuses = ["Status", "known", "unknown", "error", "not a face", "no face found"]
-    assert ([row[1] for row in rows], rows[1][2]) == (statuses, "s2")
+    statuses = ["Answer", "s2", "unknown", "error", "not a face", "no face found"]
+    assert [row[1] for row in rows] == statuses
+    assert rows[0] == ["Photo", "Answer", "Why", "Nearest, by distance"]
 
 
 def test_a_stranger_is_no_failure_and_no_limit_is_null(cli, model):
@@ -181,7 +181,7 @@ def test_a_name_stays_plain_text_in_every_output(cli, model):
     assert [line["faces"][0]["name"] for line in cli("recognize", *photos, "--json").lines] == names
     table, info = cli("recognize", *photos).out, cli("info").out
     for name in names:
-        assert f"known   {name}  " in table
+        assert f".pgm  {name}  " in table
         assert f"\n{name}  " in info
     records = csv.DictReader(io.StringIO(cli("recognize", *photos, "--csv").out))
     assert [each["name"] for each in records] == [name.replace("=", "'=") for name in names]
@@ -238,7 +238,7 @@ def test_demo_recognises_a_held_out_photo_and_spares_the_users_model(cli, model,
     draw_only()
     before = model.read_bytes()
     done = cli("demo")
-    assert re.search(r"10\.pgm +known +s2 ", done.out)
+    assert re.search(r"10\.pgm +s2 +fewer than 1 in", done.out)
     assert (done.code, model.read_bytes()) == (0, before)
     assert orl_path(2, 10) not in eigenfaces.load(model.with_name("demo.npz")).faces.paths
     assert set(FIGURES) < {path.name for path in model.with_name("demo-figures").iterdir()}

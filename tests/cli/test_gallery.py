@@ -92,7 +92,8 @@ def test_rename_merges_only_when_told_to(cli, model, folder, figures):
 def test_refit_needs_no_photos_and_keeps_the_settings_not_given(cli, people, folder, tmp_path):
     cli(*TRAIN, folder, "--metric", "euclidean", "--far", 0.1, "--components", 20)
     shutil.rmtree(folder)
-    assert cli("refit", "--variance", 0.8, "--skip-components", 1).out == cli("info").out
+    refitted = cli("refit", "--variance", 0.8, "--skip-components", 1).out
+    assert re.sub("Dual PCA .*\n", "", refitted) == cli("info").out
     settings = {"metric": "euclidean", "far": 0.1, "variance": 0.8, "skip_components": 1}
     assert_as_if_trained(tmp_path / "models" / "eigenfaces.npz", people, **settings)
 
@@ -126,7 +127,7 @@ def test_enroll_takes_the_face_that_recognize_lists_at_that_number(cli, tmp_path
     ]
     rows = cli("recognize", "two.png").out.splitlines()[1:]
     assert [re.search(r" (\d): \d+x", row)[1] for row in rows] == ["1", "2"]
-    assert " known " in rows[1]
+    assert " Ada  " in rows[1]
     assert cli("enroll", "Bob", "two.png", "--face", 3).code == 1
 
 

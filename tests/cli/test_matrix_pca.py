@@ -1,5 +1,8 @@
 """`pca`, against an SVD and scikit-learn."""
 
+import csv
+import re
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -57,7 +60,7 @@ def test_a_table_of_genes_keeps_its_names(cli, tmp_path):
     done = cli("pca", "g.tsv", "--samples", "columns", "--output", "o.npz", "--figures", "plots")
     assert "2 samples in columns ($a$, b), of 3 features (TP53, MYC, AKT1)" in done.err
     assert "divide by n = 2" in done.out
-    assert done.out.splitlines()[2].split() == ["1", "25", "100.00%", "100.00%"]
+    assert done.out.splitlines()[2].split()[:5] == ["1", "25", "100.00%", "100.00%", "MYC"]
     with np.load("o.npz") as saved:
         assert_array_equal(saved["sample_names"], ["$a$", "b"])
         assert_array_equal(saved["feature_names"], ["TP53", "MYC", "AKT1"])
@@ -104,3 +107,79 @@ def test_the_input_is_never_replaced(cli, matrix):
 
 def test_a_share_and_a_count_together_are_wrong_usage(cli, matrix):
     assert cli("pca", "m.npy", "--variance", 0.5, "--components", 2).code == 2
+
+
+GROUPS = ["7", "7", "=1", "2", "7", "2", "2", "=1"]
+
+
+def write_table(path, matrix, groups):
+    rows = [["id", *(f"f{at}" for at in range(30)), "kind"]]
+    rows += [[f"@s{at}", *row, groups[at]] for at, row in enumerate(matrix)]
+    path.write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+
+
+@pytest.mark.parametrize("labels", ["kind", "32", "list.txt", "sheet.csv"])
+def test_labels_reach_the_table_of_scores_as_text(cli, matrix, tmp_path, labels):
+    groups = [each.lstrip("=") for each in GROUPS] if labels == "32" else GROUPS
+    write_table(tmp_path / "m.csv", matrix, groups)
+    (tmp_path / "list.txt").write_text("\n".join(groups))
+    shuffled = (f"@s{at},{groups[at]}\n" for at in (3, 7, 0, 5, 1, 2, 6, 4))
+    (tmp_path / "sheet.csv").write_text("sample,condition\n" + "".join(shuffled))
+    options = ["--labels", labels, "--components", 2, "--output", "scores.csv"]
+    options += ["--drop", "kind"] * ("." in labels)
+    assert cli("pca", "m.csv", *options).code == cli("pca", "m.csv", *options).code == 0
+    header, *rows = csv.reader((tmp_path / "scores.csv").read_text().splitlines())
+    assert header == ["sample", "label", "component_1", "component_2"]
+    texts = [[f"'@s{at}", each.replace("=", "'=")] for at, each in enumerate(groups)]
+    assert [row[:2] for row in rows] == texts
+    scores = np.array([row[2:] for row in rows], float)
+    assert_allclose(np.abs(scores), np.abs(PCA(2).fit_transform(matrix)))
+
+
+def test_labels_that_do_not_fit_are_refused_and_no_input_is_lost(cli, matrix, tmp_path):
+    write_table(tmp_path / "m.csv", matrix, list("aabbccdd"))
+    (tmp_path / "short.csv").write_text("a\nb\n")
+    (tmp_path / "typo.csv").write_text("".join(f"@s{at + 1},x{at % 2}\n" for at in range(8)))
+    refusals = {
+        "--labels short.csv": "8 samples need a label each",
+        "--labels typo.csv": "0 lines for @s0",
+        "--labels kind --samples columns": "cannot label them",
+        "--labels short.csv --output short.csv --replace": "one of the inputs",
+        "--output typo.csv": "left alone",
+    }
+    for options, message in refusals.items():
+        done = cli("pca", "m.csv", *options.split())
+        assert (done.code, message in done.err) == (1, True), done.err
+
+
+def test_each_group_has_its_own_points(matrix, tmp_path, monkeypatch):
+    drawn = []
+    monkeypatch.setattr("eigenfaces.plots.style.save", lambda each, *_, **__: drawn.append(each))
+    result = eigenfaces.pca(tmp_path / "m.npy", labels=GROUPS, n_components=2)
+    result.save_figures(tmp_path)
+    (axes,) = drawn[1].axes
+    names = [text.get_text() for text in axes.get_legend().get_texts()]
+    assert sorted(names) == ["2", "7", "=1"]
+    for name, line in zip(names, axes.lines, strict=True):
+        assert_allclose(line.get_xydata(), result.scores[np.equal(GROUPS, name)])
+
+
+def test_the_largest_loadings_are_named(cli, matrix, tmp_path):
+    write_table(tmp_path / "m.csv", matrix, list("aabbccdd"))
+    rows = cli("pca", "m.csv", "--components", 2).out.splitlines()[2:]
+    for row, component in zip(rows, PCA(2).fit(matrix).components_, strict=True):
+        largest = np.argsort(-np.abs(component))[:3]
+        named = re.findall(r"f(\d+) \((\S+)\)", row)
+        assert [int(at) for at, _ in named] == list(largest)
+        assert_allclose([float(x) for _, x in named], component[largest], atol=0.006)
+
+
+def test_the_variances_convert_as_the_manual_says(matrix, tmp_path):
+    plain, standard = (
+        eigenfaces.pca(tmp_path / "m.npy", standardize=each, n_components=3).eigenvalues
+        for each in (False, True)
+    )
+    assert_allclose(plain * 8 / 7, PCA(3).fit(matrix).explained_variance_)
+    assert_allclose(standard, np.linalg.eigvalsh(np.corrcoef(matrix.T))[::-1][:3])
+    scaled = StandardScaler().fit_transform(matrix)
+    assert_allclose(standard * 8 / 7, PCA(3).fit(scaled).explained_variance_)

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import numpy as np
 import pytest
 from helpers import orl_path
 
@@ -42,3 +43,17 @@ def test_a_mistyped_name_writes_nothing(cli, model, draw_only):
     assert outcome.code == 1
     assert "Ada is neither a file nor an enrolled person" in outcome.err
     assert not Path("slides").exists()
+
+
+def test_json_gives_the_errors_that_are_drawn(cli, model, pick, draw_only):
+    draw_only()
+    (printed,) = cli("plot", "--errors", orl_path(30, 1).parent, "--json").lines
+    errors, loaded, new = printed["errors"], eigenfaces.load(model), pick([30], range(1, 11))
+    assert (errors["training_faces"], errors["new_faces"]) == (48, 10)
+    for kind, faces in (("training", loaded.faces), ("new", new)):
+        centred = faces.matrix - loaded.space.mean[:, None]
+        bases = (loaded.space.components[:, :k] for k in errors["components"])
+        expected = [np.sqrt(np.mean((centred - U @ (U.T @ centred)) ** 2)) for U in bases]
+        assert errors[kind] == pytest.approx(expected, rel=1e-4)
+    drawn = plots.errors_figure(loaded, faces=new).axes[0].lines
+    assert [list(line.get_ydata()) for line in drawn] == [errors["training"], errors["new"]]

@@ -2,9 +2,11 @@
 
 import csv
 import os
+import re
 import shutil
 
 import numpy as np
+import pytest
 from helpers import orl_path, scene
 from PIL import Image
 
@@ -27,12 +29,27 @@ def test_far_moves_the_line_between_known_and_unknown(cli, model):
 def test_a_probable_face_is_a_hint_in_the_table_and_in_the_last_columns(cli, model):
     arguments = "recognize", orl_path(3, 1), "--threshold", 0, "--top", 1
     table = cli(*arguments)
-    assert table.out.splitlines()[1].split()[1:4] == ["probably", "s3", "0.000"]
+    assert table.out.splitlines()[1].split()[1:3] == ["probably", "s3"]
+    assert "not under the threshold of 0.000" in table.out
     assert "not a name" in table.err
     (row,) = csv.DictReader(cli(*arguments, "--csv").out.splitlines())
     assert list(row)[-3:] == ["error", "stranger_rate", "probably"]
     assert (row["status"], row["name"], row["probably"]) == ("unknown", "", "s3")
     assert float(row["stranger_rate"]) < 0.01
+
+
+def test_each_answer_gives_what_settled_it(cli, model):
+    enrolled, rejected, dismissed, new = (orl_path(2, number) for number in (1, 7, 8, 9))
+    cli("reject", rejected, "--name", "s2")
+    cli("reject", dismissed)
+    table = cli("recognize", enrolled, rejected, dismissed, new).out
+    rows = [re.split(r"  +", line)[1:3] for line in table.splitlines()[1:]]
+    assert rows[0] == ["s2", "this very face is enrolled"]
+    assert rows[1][1].startswith("you rejected this face as s2")
+    assert rows[2] == ["unknown", "you dismissed this face as nobody"]
+    (match,) = eigenfaces.load(model).recognize(new)
+    one_in = int(re.search(r"1 in ([\d,]+) strangers", rows[3][1])[1].replace(",", ""))
+    assert one_in == pytest.approx(min(1 / match.stranger_rate, 1000), rel=0.06)
 
 
 def test_a_model_of_nobody_says_so_and_gives_no_distance(cli):

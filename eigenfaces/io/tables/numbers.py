@@ -69,6 +69,7 @@ def read_numbers(
     header: bool | None = None,
     drop: Collection[str] = (),
     people: str | None = None,
+    label: str | None = None,
     dtype: type = float,
 ) -> Numbers:
     """Read a table. docs/inputs.md has the rules.
@@ -80,11 +81,13 @@ def read_numbers(
     drop : the headings, or numbers from 1, of columns to take as labels whatever they hold
     people : str, optional
         Given only if the rows are samples of people: what the user gave as their labels, or "".
+    label : str, optional
+        One more column to `drop`, which `labels` has under this very name.
     """
     lines = (line for line in read_lines(path) if not _GEO_COMMENT.match(line[1]))
     table = _find_table(path, split_lines(list(_top(lines)), share_of_numbers), header, people)
     width, with_options = _width(table), people is None
-    chosen = _chosen_columns(table, width, drop, people)
+    chosen = _chosen_columns(table, width, [*drop, label] if label else drop, people)
     texts: dict[int, list[str]] = {at: [] for at in _label_columns(table, width, chosen)}
     numeric = [at for at in range(width) if at not in texts]
     if not numeric:
@@ -121,8 +124,8 @@ def read_numbers(
     labels = table.by_heading(texts)
     places = {str(at + 1): at for at in texts}
     places |= {"first": int(table.header[:1] == [""]), "last": width - 1}  # past any row numbers
-    if people in places and places[people] in texts:
-        labels.setdefault(people, texts[places[people]])
+    if (asked := people or label) in places and places[asked] in texts:
+        labels.setdefault(asked, texts[places[asked]])
     return Numbers(matrix, [table.heading(at) for at in numeric] if table.header else [], labels)
 
 
