@@ -45,10 +45,9 @@ def fit_parts(
     with one_blas_thread() if len(faces) <= _FEW else nullcontext():
         training = TrainingSet(faces.images[sample], index.people[sample])
         basis, multiplying = _timed(partial(training.basis, shown))
-        (eigenfaces, decomposing), passed = side_by_side(
-            partial(_timed, partial(training.pca, shown, settings.variance, settings.n_components)),
-            partial(fill_their_frames, faces.images),
-        )
+        pca = partial(training.pca, shown, settings.variance, settings.n_components)
+        timed, passed = side_by_side(lambda: _timed(pca), partial(fill_their_frames, faces.images))
+        eigenfaces, decomposing = timed
         projection = recipe.fit(training, settings)
         weights = _weigh(faces, projection, known.get(projection, {}), progress)
         training.weighed[projection] = weights[:, sample]

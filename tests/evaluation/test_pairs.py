@@ -185,8 +185,9 @@ def test_a_model_that_knows_the_people_is_pointed_out(one_fold, pick):
 def test_options_that_would_be_ignored_are_refused(one_fold, small_model):
     for options in (
         {"recipe": "fisher"},
-        {"n_components": 9},
+        {"recipe": "robust", "n_components": 9},
         {"model": small_model, "metric": "x"},
     ):
         with pytest.raises(InputError, match="needs training"):
             evaluate_pairs(one_fold, ORL, **options)
+    assert evaluate_pairs(one_fold, ORL, folds=2, n_components=9).recipe == "classic"

@@ -1,5 +1,6 @@
 """A text file of labels: one on each line, perhaps beside other columns."""
 
+from itertools import chain
 from pathlib import Path
 
 from eigenfaces.errors import InputError
@@ -29,14 +30,14 @@ def read_label_file(path: Path, heading: str | None) -> dict[str, list[str]]:
 
 def _table(path: Path, rows: list[Row], heading: str | None) -> Table:
     top = enumerate(rows[:_TOP_LINES], 1)
-    start = next((at for at, row in top if _is_header(row, rows[at:], heading)), 0)
+    start = next((at for at, row in top if _is_header(row, rows[: at - 1], rows[at:], heading)), 0)
     table = table_from(path, rows, start, bool)
     if not table.records:
         raise InputError(f"{printable(path)} holds no labels; write one on each line")
     return table
 
 
-def _is_header(row: Row, below: list[Row], heading: str | None) -> bool:
+def _is_header(row: Row, above: list[Row], below: list[Row], heading: str | None) -> bool:
     """Whether it has the people's heading, an empty corner, or words above a column of numbers."""
     cells, last = row.cells, below[-1].cells if below else []
     if not (cells and last) or row.is_comment:
@@ -45,7 +46,9 @@ def _is_header(row: Row, below: list[Row], heading: str | None) -> bool:
     if names_it or any(map(heads_people, cells)) or (last[0] and not cells[0]):
         return True
     ends = zip(*((each.cells[0], each.cells[-1]) for each in below if each.cells), strict=True)
-    return not any(map(is_number, cells)) and any(all(map(is_number, end)) for end in ends)
+    peers = (each.cells for each in (*above, row) if len(each.cells) == len(cells))
+    has_numbers = any(map(is_number, chain(*peers)))  # a word below numbers is just a label
+    return not has_numbers and any(all(map(is_number, end)) for end in ends)
 
 
 def _has_columns(table: Table) -> bool:
