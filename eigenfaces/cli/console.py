@@ -120,7 +120,10 @@ def _fit_to_terminal(titles: list[str], to_right: list[bool], rows: list[list[st
         table.add_column(title, justify="right" if right else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(Text, row))
-    Console().print(table)
+    # A short path stays in one piece, and the words beside it wrap.
+    console = Console()
+    table.columns[0].no_wrap = all(Text(row[0]).cell_len <= console.width / 3 for row in rows)
+    console.print(table)
 
 
 def _line_up(titles: list[str], to_right: list[bool], rows: list[list[str]]) -> None:
