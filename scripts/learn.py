@@ -3,6 +3,7 @@
 python scripts/learn.py landmarks
 python scripts/learn.py population FOLDER
 python scripts/learn.py face_space FOLDER
+python scripts/learn.py disguises FOLDER
 python scripts/learn.py priors
 python scripts/learn.py grouping
 """
@@ -19,7 +20,7 @@ if __name__ == "__main__":
     steps = parser.add_subparsers(dest="step", required=True)
     for name in ("landmarks", "priors", "grouping"):
         steps.add_parser(name)
-    for name in ("population", "face_space"):
+    for name in ("population", "face_space", "disguises"):
         steps.add_parser(name).add_argument("folder", type=Path, help="of fairface/ and congress/")
     arguments = vars(parser.parse_args())
     warnings.simplefilter("ignore", Notice)

@@ -34,13 +34,14 @@ def describe(images: np.ndarray) -> np.ndarray:
     """From uint8 faces (n_samples, height, width) to float32 columns, Gabor magnitudes first."""
 
     def of_batch(start: int) -> np.ndarray:
-        return np.hstack(list(describe_by_kind(images[start : start + _BATCH]).values()))
+        kinds = describe_by_kind(images[start : start + _BATCH]).values()
+        return np.hstack([each.reshape(len(each), -1) for each in kinds])
 
     return np.vstack(in_threads(of_batch, range(0, len(images), _BATCH))).T
 
 
 def describe_by_kind(images: np.ndarray) -> dict[str, np.ndarray]:
-    """Each kind of feature of some faces, as float32 of shape (n_samples, n_features)."""
+    """Each kind of feature of some faces, as float32 (n_samples, ..., rows, columns)."""
     grey = stretch(images, SHAPE)
     detail = normalise_illumination(grey)
     poses = find_poses(detail, learned("regressors"))
@@ -121,6 +122,7 @@ def _mirror_averaged(maps: np.ndarray, mirrored: Any, yaws: np.ndarray) -> np.nd
     `maps` is (n_samples, ..., channels, rows, columns), and `mirrored` is each channel's twin.
     """
     half = maps.shape[-1] // 2
-    left = maps[..., :half].reshape(len(maps), -1)
-    right = maps[..., : half - 1 : -1].take(mirrored, axis=-3).reshape(len(maps), -1)
-    return left + right + np.tanh(0.08 * yaws)[:, np.newaxis] * (left - right)
+    left = np.ascontiguousarray(maps[..., :half])
+    right = maps[..., : half - 1 : -1].take(mirrored, axis=-3)
+    turn = np.tanh(0.08 * yaws).reshape(-1, *[1] * (maps.ndim - 1))
+    return left + right + turn * (left - right)

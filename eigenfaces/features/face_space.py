@@ -2,15 +2,17 @@
 
 The *identity* part was fitted to imitate a recognition network, and barely sees camera or pose.
 The *texture* part is a whitened PCA of the Gabor magnitudes, and holds up in harsh light.
+Both are blind to what one disguise makes different people share.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import DTypeLike
 
+from eigenfaces.features.bands import Bands
 from eigenfaces.features.descriptors import describe
 from eigenfaces.features.extractors import Extractor
 from eigenfaces.features.population import learned
@@ -30,17 +32,19 @@ class FaceSpace(LinearMap):
     Each is brought to a fixed length, so that a face's weights are a unit vector.
     """
 
-    texture: LinearMap
+    texture: np.ndarray
+    bands: Bands
 
     @property
     def size(self) -> int:
         """How many weights a face has."""
-        return N_IDENTITY + self.texture.size
+        return N_IDENTITY + len(self.texture)
 
     def apply(self, features: np.ndarray, dtype: DTypeLike = np.float32) -> np.ndarray:
         """Map features (n_features, n_samples) to weights (n_components, n_samples)."""
-        identity = unit_columns(super().apply(features))
-        texture = unit_columns(self.texture.apply(features[: len(self.texture.mean)]))
+        rows = self.bands.damped(np.subtract(features.T, self.mean, dtype=np.float32))
+        identity = unit_columns((rows @ self.axes).T)
+        texture = unit_columns((rows[:, : self.texture.shape[1]] @ self.texture.T).T)
         return unit_columns(np.vstack([IDENTITY_WEIGHT * identity, texture]))
 
 
@@ -51,8 +55,9 @@ def face_space(skip: int = 0) -> FaceSpace:
         learned(name, FILE) for name in ("mean", "identity", "texture", "texture_steps")
     )
     kept = slice(min(skip, len(texture) - 1), None)
-    axes = np.multiply(texture[kept], steps[kept, np.newaxis], dtype=np.float32).T
-    return FaceSpace(mean, identity.T, LinearMap(mean[: len(axes)], axes))
+    axes = np.multiply(texture[kept], steps[kept, np.newaxis], dtype=np.float32)
+    bands = Bands(*(learned(each.name, FILE) for each in fields(Bands)))
+    return FaceSpace(mean, identity.T, axes, bands)
 
 
 def identity_rows(images: np.ndarray) -> np.ndarray:

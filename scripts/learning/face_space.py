@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from hashlib import sha256
 from multiprocessing import Pool
 from pathlib import Path
 
@@ -10,10 +9,11 @@ import numpy as np
 import scipy.linalg
 from threadpoolctl import threadpool_limits
 
-from eigenfaces.features.descriptors import describe_by_kind
-from eigenfaces.features.face_space import FILE, N_IDENTITY
+from eigenfaces.features.descriptors import describe, describe_by_kind
+from eigenfaces.features.face_space import N_IDENTITY
 from eigenfaces.features.gabor import SHAPE
 from eigenfaces.io.images import read_image
+from learning.disguises import write_face_space
 from learning.photos import Photo, find_landmarks
 from learning.spoiling import SPOILERS
 
@@ -67,16 +67,8 @@ def learn(folder: Path) -> None:
 
     identity = _ridge_regression(_covariance(sums["squares"], sums["features"]), sums["cross"])
     texture = _whitened_pca(_covariance(sums["gabor squares"], sums["gabor"]), sums["nuisance"])
-    steps = np.abs(texture).max(axis=1) / 127
-    np.savez(
-        FILE,
-        mean=sums["shift"] + sums["features"],
-        identity=identity,
-        texture=np.rint(texture / steps[:, np.newaxis]).astype(np.int8),
-        texture_steps=steps,
-        stamp=sha256(identity.tobytes()).hexdigest()[:12],
-    )
-    print(f"{FILE}: {FILE.stat().st_size / 1e6:.1f} MB, from {len(set(names)):,} photos")
+    print(f"From {len(set(names)):,} photos")
+    write_face_space(folder, sums["shift"] + sums["features"], identity, texture)
 
 
 def _whitened(descriptors: np.ndarray) -> np.ndarray:
@@ -100,7 +92,7 @@ def _plain_and_spoiled(job: _Job) -> np.ndarray:
     photo, random = Photo(read_image(path).grey, points), np.random.default_rng(seed)
     plain = photo.degraded(random) if path.parent.name == "congress" else photo
     faces = plain.aligned(random, 0)[0], SPOILERS[seed % len(SPOILERS)](photo, random)
-    return np.hstack(list(describe_by_kind(np.array(faces)).values()))
+    return describe(np.array(faces)).T
 
 
 def _covariance(squares: np.ndarray, mean: np.ndarray) -> np.ndarray:

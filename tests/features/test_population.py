@@ -17,7 +17,7 @@ from eigenfaces.features.pose import find_poses, frontalise, movements
 def test_what_ships_is_small_and_has_no_row_for_each_face():
     assert face_space.FILE.stat().st_size + population.FILE.stat().st_size < 12e6
     with np.load(face_space.FILE) as file:
-        assert set(file) == {"mean", "identity", "texture", "texture_steps", "stamp"}
+        assert {each.shape[-1] for each in file.values() if each.ndim} == {14, 1000, 4032, 8995}
 
 
 def test_a_face_is_a_unit_vector_whose_parts_have_fixed_lengths(dozen):
