@@ -65,11 +65,11 @@ def adapted_rates(
 
     present = np.unique(people[people >= 0])
     sums = (gallery.means[:, present] * np.bincount(gallery.people)[present]).T
-    rates, doubtful = rates.copy(), people.copy()
+    rates, doubtful, prior = rates.copy(), people.copy(), impostors.straightened()
     for _ in range(_ROUNDS):
         axes = unit_columns(discriminants(sums.T)).T.astype(np.float32)
         for person, axis in zip(present, axes, strict=True):
-            own, seen = np.flatnonzero(doubtful == person), _updated(impostors, strangers @ axis)
+            own, seen = np.flatnonzero(doubtful == person), _updated(prior, strangers @ axis)
             rates[own] = seen.rate(_stacked(weights, own) @ axis)
         sure = (doubtful >= 0) & (rates <= min(rate_needed(rates, n_strangers, SURE), laxest))
         if not sure.any():

@@ -34,8 +34,18 @@ class _Robust(Recipe):
 
 RECIPE = _Robust(
     matcher=NearestMean,
-    prior=Prior(0.0436, 0.0281, 17.7, shared=0.469, widening=0.361, caution=0.145),
-    pair_prior=Prior(0.196, 0.0652, 17.7),
+    prior=Prior(
+        0.0263,
+        0.0549,
+        6.02,
+        bend=0.134,
+        averaging=0.975,
+        shared=0.426,
+        everyday=0.294,
+        widening=0.256,
+        caution=0.0895,
+    ),
+    pair_prior=Prior(0.209, 0.0556, 17.7),
     extractor=DESCRIPTORS,
     verified=slice(N_IDENTITY),  # the texture part also sees a shared camera and room
 )

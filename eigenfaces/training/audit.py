@@ -21,8 +21,9 @@ from eigenfaces.training.trials import CrossValidation, Evidence
 SMALLEST_JUDGED = 20  # pixels
 _MARGIN = 3  # scales of impostors' scores, by which a photo must fall short to be doubted
 _RESEMBLES = 0.3  # a stranger rate, below which a likeness is worth a look
-_FALSE_DUPLICATES = 0.02  # expected in a gallery, for each photo that speaks for the pair
+_FALSE_DUPLICATES = 0.004  # expected in a gallery, for each two photos that speak for the pair
 _WITNESSES = 5  # photos of a person, which are enough to judge by
+_BYSTANDERS = 4  # people who are judged too, to show how alike this gallery's people are
 _MOST_SUSPECTS = 50  # that are put to the face space
 
 _Findings = tuple[dict[int, Doubt], list[tuple[int, int]]]  # doubts by face, and pairs of people
@@ -74,6 +75,7 @@ def _judge_suspects(faces: Faces, own: Evidence, trusted: np.ndarray) -> _Findin
     impostors = own.distribution(index.n_people)
     alike = [pair for score, _, pair in _mutual_matches(own) if impostors.rate(score) < _RESEMBLES]
     involved = [*index.people[wrong.faces], *wrong.people, *np.ravel(alike[:_MOST_SUSPECTS])]
+    involved += range(_BYSTANDERS if involved else 0)
     suspected = np.isin(np.arange(len(faces)), wrong.faces)
     witnesses = np.isin(index.people, involved) & (index.ranks < _WITNESSES)
     if not len(asked := np.flatnonzero(suspected | witnesses)):
@@ -106,8 +108,9 @@ def _misfits(faces: Faces, evidence: Evidence) -> dict[int, Doubt]:
     """The photos that, held out, look like someone else or unlike the rest of their person's."""
     held, index, names = evidence.held, evidence.index, faces.names
     impostors, owners = evidence.distribution(len(names)), index.people[held.faces]
-    margin, doubts = _MARGIN * impostors.scale, dict[int, Doubt]()
-    genuine = held.genuine - impostors.centre
+    logistic = impostors.straightened()
+    margin, doubts = _MARGIN * logistic.scale, dict[int, Doubt]()
+    genuine = held.genuine - logistic.centre
     for at in np.flatnonzero(_fall_short(evidence)):
         name, other = names[owners[at]], names[held.people[at]]
         rest = np.delete(genuine, at)[np.delete(owners, at) == owners[at]]
@@ -135,7 +138,7 @@ def _duplicates(evidence: Evidence) -> list[tuple[int, int]]:
     n_people = evidence.index.n_people
     for score, n_photos, pair in sorted(_mutual_matches(evidence), reverse=True):
         rate = evidence.without([*found, pair]).distribution(n_people).rate(score)
-        if rate * max(n_people, 10) > _FALSE_DUPLICATES * min(n_photos, _WITNESSES):
+        if rate * max(n_people, 10) > _FALSE_DUPLICATES * min(n_photos, _WITNESSES) ** 2:
             break
         found.append(pair)
     return found

@@ -16,6 +16,7 @@ from eigenfaces.runtime.threads import streamed
 from eigenfaces.training.sampling import N_FOLDS, SampleIndex
 
 _MOST_EACH = 10  # photos of one person that count, or one with 200 would speak for everybody
+_MOST_AVERAGED = 20  # photos of one person: more change their mean no further
 _PAIRS = 400  # of impostors, in a fold
 _ENOUGH_TRIALS = 20  # to tell an accuracy from chance
 
@@ -85,8 +86,10 @@ class Evidence:
         chance = np.square(np.bincount(self.index.people) / len(self.index.people)).sum()
         return bool(self.right.mean() < chance + min(chance, (1 - chance) / 3))
 
-    def distribution(self, n_people: int) -> Impostors:
-        """How strangers score against a gallery of `n_people`, of whom these are a sample."""
+    def distribution(self, n_people: int, whole: Gallery | None = None) -> Impostors:
+        """How strangers score against `n_people`: these, or the `whole` of which they are part."""
+        photos = _photos_each(self.index.people[self.index.distinct])
+        enrolled = _photos_each(np.delete(whole.people, whole.omitted)) if whole else photos
         genuine = self.held.genuine[self.index.ranks[self.held.faces] < _MOST_EACH]
         return self.recipe.prior.updated(
             self.impostors.scores,
@@ -94,11 +97,12 @@ class Evidence:
             cohort=self.index.n_people - 1,
             shape=max(n_people, 1),
             genuine=float(np.median(genuine)) if len(genuine) else None,
+            photos=(max(photos * (1 - 1 / N_FOLDS), 1), enrolled),
         )
 
     def calibrate(self, gallery: Gallery, n_people: int, settings: Settings) -> Calibration:
         """Describe impostors' scores, and measure what the threshold costs in known faces."""
-        impostors = self.distribution(n_people)
+        impostors = self.distribution(n_people, gallery)
         pairs = self.recipe.pair_prior.updated(
             self.pairs.scores, self._n_tried(self.pairs), cohort=1, shape=1, genuine=None
         )
@@ -149,6 +153,11 @@ class CrossValidation:
             impostors.append(_match(whole, usable, probes, asked, as_impostors=True))
             pairs.append(_pair(whole, recipe, asked, (left_out | spared) & usable))
         return Evidence(recipe, index, *map(Trials.joined, (held, impostors, pairs)))
+
+
+def _photos_each(people: np.ndarray) -> float:
+    """How many photos a person's mean rests on, given whose each photo is."""
+    return float(np.bincount(people, minlength=1).clip(1, _MOST_AVERAGED).mean())
 
 
 def _match(

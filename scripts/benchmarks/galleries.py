@@ -5,20 +5,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-import eigenfaces
 from eigenfaces import Faces, Match, Recognizer
 from eigenfaces.faces.loading import face_matrix
 from eigenfaces.faces.survey import aligner_for
 from eigenfaces.io.collections import Photo, find_images, list_photos
+from eigenfaces.recipes.recipe import Settings
 from eigenfaces.recipes.robust import RECIPE, ShippedSpace
+from eigenfaces.runtime.progress import silent
 from eigenfaces.subspace.projection import unit_columns
+from eigenfaces.training.fitting import fit_parts
 
 N_DRAWS = 20
 MOST_IN_A_GROUP = 300
+_LFW_FOLDERS = "enrol/", "probe/"
 AGES = dict.fromkeys(["0-2", "3-9", "10-19"], "0-19") | dict.fromkeys(
     ["20-29", "30-39", "40-49"], "20-49"
 )
@@ -45,22 +47,19 @@ class Pool:
         labels, pairs = np.array(self.faces.labels), np.triu_indices(len(self.faces), 1)
         return (units.T @ units)[pairs], (labels[:, np.newaxis] == labels)[pairs]
 
-    def half(self, which: int) -> "Pool":
+    def half(self, which: int, outsiders_only: bool = False) -> "Pool":
         """Every second person. Half 0 is the one on which the constants were chosen."""
         names = np.array(self.faces.labels)
         inside = np.arange(len(names)) < len(names) - self.outsiders
         chosen = [sorted(set(names[side]))[which::2] for side in (inside, ~inside)]
-        kept = np.isin(names, chosen[0] + chosen[1])
+        kept = np.isin(names, chosen[0] + chosen[1]) | (inside & outsiders_only)
         return Pool(self.faces.select(kept), int(np.sum(kept & ~inside)))
 
     def own_split(self) -> "Draw":
         """LFW's own gallery, probes and strangers."""
         folders = np.array(["/".join(path.parts[-3:-1]) for path in self.faces.paths])
-        gallery, probes, strangers = (
-            np.flatnonzero(np.char.find(folders, kind) >= 0)
-            for kind in ("enrol/", "probe/", "strangers")
-        )
-        return Draw(self, gallery, probes, strangers)
+        gallery, probes = (np.flatnonzero(np.char.startswith(folders, x)) for x in _LFW_FOLDERS)
+        return Draw(self, gallery, probes, np.arange(len(folders) - self.outsiders, len(folders)))
 
     def draws(self, n_people: int, n_photos: int, count: int = N_DRAWS) -> Iterator["Draw"]:
         """Galleries of so many people, with so many photos each."""
@@ -85,12 +84,15 @@ class Draw:
     strangers: np.ndarray
     swapped: tuple[int, ...] = ()  # places in the gallery, whose names are exchanged
 
-    def train(self, **options: Any) -> Recognizer:
-        faces = self.pool.faces.select(self.gallery)
+    def train(self, recipe: str = "robust") -> Recognizer:
+        """As `eigenfaces.train` would, but no face is weighed again."""
+        faces = self.pool.faces.select(self.gallery).with_ids()
         labels = list(faces.labels)
         for place, other in zip(self.swapped, self.swapped[::-1], strict=True):
             labels[place] = faces.labels[other]
-        return eigenfaces.train(replace(faces, labels=labels), **options)
+        known = dict(zip(faces.ids, self.pool.weights[:, self.gallery].T, strict=True))
+        faces, settings = replace(faces, labels=labels), Settings(recipe)
+        return Recognizer(**fit_parts(faces, settings, silent, {ShippedSpace(): known}, {}))
 
     def weights(self, model: Recognizer, which: np.ndarray) -> np.ndarray | None:
         """The pool's, if they are the model's too."""
@@ -100,46 +102,54 @@ class Draw:
         faces = self.pool.faces.select(which).aligned()
         return model.match(faces, top=1, weights=self.weights(model, which))
 
-    def outcome(self, **options: Any) -> "Outcome":
+    def best(self, model: Recognizer, which: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The nearest name and its score, far sooner than `ask` for thousands of faces."""
+        probes = model.projection.probes(self.pool.faces.images[which], self.weights(model, which))
+        nearest = model.gallery.distances(probes.weights).argmin(axis=1)
+        scores = model.gallery.scores(probes)[range(len(nearest)), nearest]
+        return np.array(model.names)[nearest], scores
+
+    def outcome(self, recipe: str = "robust") -> "Outcome":
         """Train on the gallery, and ask about everyone else."""
-        model = self.train(**options)
-        known, strangers = self.ask(model, self.probes), self.ask(model, self.strangers)
+        model = self.train(recipe)
+        known, impostors = self.ask(model, self.probes), model.calibration.impostors
+        assert impostors
+        rates = impostors.rate(self.best(model, self.strangers)[1])
         answers = list(zip(known, (self.pool.faces.labels[at] for at in self.probes), strict=True))
-        rates = [each.stranger_rate for each in strangers if each.status != "not_a_face"]
         doubted = {photo.index for photo in model.photos() if photo.doubt}
         return Outcome(
             nearest=_share([match.candidates[0].name == name for match, name in answers]),
             named=_share([match.name == name for match, name in answers]),
             probable=_share([name in (match.name, match.probably) for match, name in answers]),
-            strangers=_share([each.name is not None for each in strangers]),
-            at_tenth=sum(rate is not None and rate < 0.001 for rate in rates) / len(strangers),
-            at_ten=sum(rate is not None and rate < 0.1 for rate in rates) / len(strangers),
+            strangers=float(np.mean(rates < 0.01)),
+            at_hundredth=float(np.mean(rates < 0.0001)),
+            at_tenth=float(np.mean(rates < 0.001)),
+            at_ten=float(np.mean(rates < 0.1)),
             false_doubts=len(doubted - set(self.swapped)) / len(self.gallery),
             swaps_found=float(doubted >= set(self.swapped)),
-            no_face=_share([each.status == "not_a_face" for each in strangers]),
         )
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """Shares, for one gallery or as a mean. `at_tenth` and `at_ten` are of strangers who would be
-    named at rates of 0.1% and 10%, and `worst` is the most that one gallery named at its own."""
+    """Shares, for one gallery or as a mean. Those `at_` are of strangers who would be named at
+    rates of 0.01%, 0.1% and 10%, and `worst` is the most that one gallery named at its own 1%."""
 
     nearest: float
     named: float
     probable: float
     strangers: float
+    at_hundredth: float
     at_tenth: float
     at_ten: float
     false_doubts: float
     swaps_found: float
-    no_face: float
     worst: float = 0
 
 
-def mean_outcome(draws: Iterator[Draw] | Sequence[Draw], **options: Any) -> Outcome:
-    """Over the draws, each trained with these options."""
-    outcomes = [draw.outcome(**options) for draw in draws]
+def mean_outcome(draws: Iterator[Draw] | Sequence[Draw], recipe: str = "robust") -> Outcome:
+    """Over the draws, each trained with this recipe."""
+    outcomes = [draw.outcome(recipe) for draw in draws]
     means = np.mean([list(vars(each).values()) for each in outcomes], axis=0).tolist()
     return replace(Outcome(*means), worst=max(each.strangers for each in outcomes))
 
@@ -148,19 +158,20 @@ def _share(outcomes: list[bool]) -> float:
     return sum(outcomes) / max(len(outcomes), 1)
 
 
-def pool_of(*sources: Path, outsiders: Path | None = None, detector: str = "auto") -> Pool:
+def pool_of(*sources: Path, outsiders: Sequence[Path] = (), detector: str = "auto") -> Pool:
     """The main face of every photo, aligned as training would align the first source's."""
     photos = [photo for source in sources for photo in list_photos(source)]
     aligner = aligner_for(photos, None, detector)
-    others = [Photo(path, path.name) for path in find_images(outsiders or [])]
+    others = [Photo(path, path.name) for at in outsiders for path in find_images(at)]
     known, unknown = face_matrix(photos, aligner), face_matrix(others, aligner)
     return Pool(replace(known.joined(unknown), skipped=()), len(unknown))
 
 
-def lfw_pool(data: Path, detector: str = "yunet") -> Pool:
-    """LFW's 62 people: ten photos of each, then ten more of each, then the 620 strangers."""
-    known = data / "lfw/enrol", data / "lfw/probe"
-    return pool_of(*known, outsiders=data / "lfw/strangers", detector=detector)
+def lfw_pool(data: Path, detector: str = "yunet", crowd: bool = False) -> Pool:
+    """LFW's 62 people, ten photos of each and then ten more; 620 strangers; a `crowd` of 1,522."""
+    known = (data / "lfw" / each for each in _LFW_FOLDERS)
+    outsiders = [data / "lfw/strangers", *[data / "lfw/crowd"] * crowd]
+    return pool_of(*known, outsiders=outsiders, detector=detector)
 
 
 def group_pools(data: Path) -> dict[str, Pool]:

@@ -49,7 +49,7 @@ def run() -> None:
     )
     print_table(
         "15 FairFace people of one group, with a photo each, %",
-        ("Group", "Strangers named", "Worst", "Not a face", ""),
+        ("Group", "Strangers named", "Worst", ""),
         _group_rows(data),
     )
     print_table(
@@ -124,7 +124,7 @@ def _verify_rows(pools: dict[str, Pool]) -> Iterable[list[str]]:
 def _group_rows(data: Path) -> Iterable[list[str]]:
     for group, pool in group_pools(data).items():
         got = mean_outcome(pool.draws(15, 1), recipe="robust")
-        shares = (f"{100 * each:.1f}" for each in (got.strangers, got.worst, got.no_face))
+        shares = (f"{100 * each:.1f}" for each in (got.strangers, got.worst))
         yield [group, *shares, verdict(got.strangers <= 0.03)]
 
 

@@ -3,10 +3,12 @@
 import numpy as np
 import pytest
 from helpers import orl_face
+from scipy.stats import norm
 
 import eigenfaces
 from eigenfaces import InputError
 from eigenfaces.matching.calibration import Impostors, Prior
+from eigenfaces.recipes.recipe import recipe_named
 
 
 @pytest.mark.parametrize("shape", [1, 7])
@@ -18,12 +20,37 @@ def test_the_rate_is_that_of_the_best_of_several_logistic_draws(shape):
         assert strangers.rate(strangers.score_at(rate)) == pytest.approx(rate)
 
 
+@pytest.mark.parametrize("rate", [0.9, 0.5, 0.1, 1e-3, 1e-5])
+def test_a_bend_makes_the_tail_nearly_gaussian(rate):
+    strangers = Impostors(0, 0.71, bend=0.15)
+    assert strangers.score_at(rate) == pytest.approx(norm.isf(rate), abs=0.1)
+    assert strangers.rate(strangers.score_at(rate)) == pytest.approx(rate)
+
+
+def test_the_straightened_tail_touches_the_bent_one_and_is_never_thinner():
+    bent, scores = Impostors(0.1, 0.05, bend=0.2), np.linspace(0.1, 0.6, 500)
+    ratios = bent.straightened().rate(scores) / bent.rate(scores)
+    assert ratios.min() == pytest.approx(1, abs=1e-4)
+    assert bent.rate(scores[ratios.argmin()]) == pytest.approx(1e-3, rel=0.05)
+
+
+def test_unlike_people_lower_no_threshold_and_more_photos_raise_it():
+    prior = recipe_named("robust").prior
+
+    def needed(scores, photos):
+        return prior.updated(scores, 5 * bool(len(scores)), 4, 5, 0.3, (4, photos)).score_at(0.01)
+
+    unlike, unseen = np.full(25, -0.1), np.empty(0)
+    assert needed(unlike, 5) == pytest.approx(needed(unseen, 5), abs=0.005)
+    assert needed(unseen, 1) < needed(unseen, 5) < needed(unseen, 20) < needed(unlike + 0.6, 20)
+
+
 def test_a_prior_gives_way_to_many_people_and_holds_with_none():
     best = np.random.default_rng(0).logistic(0.3, 0.02, (20_000, 99)).max(axis=1)
-    prior = Prior(0, 0.1, 3, 3, shared=0.5, widening=0.1)
+    prior = Prior(0, 0.1, 3, 3, shared=0.5, everyday=0.2, widening=0.1)
     moved = prior.updated(best, n_people=100, cohort=99, shape=100, genuine=0.4)
     assert (moved.centre, moved.scale) == pytest.approx((0.3, 0.02), rel=0.04)
-    assert prior.updated(best[:0], 0, 0, 1, genuine=0.4) == Impostors(0.5 * 0.4**2, 0.1)
+    assert prior.updated(best[:0], 0, 0, 1, genuine=0.4) == Impostors(0.5 * (0.4 - 0.2), 0.1)
 
 
 @pytest.mark.parametrize("far", [0.001, 0.01, 0.3])
