@@ -39,7 +39,7 @@ class Rule:
         By how much each face, and a group's faces on average, must stand apart from its outsiders.
     """
 
-    copy: float = 0.91
+    copy: float = 0.92
     alike: float = 0.38
     link: float = 0.22
     slack: float = 0.15

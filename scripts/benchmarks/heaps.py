@@ -3,7 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 from typing import NamedTuple
@@ -49,6 +49,7 @@ TARGETS = {
     "Caltech": Score(0.98, 0.9),
     "ORL": Score(0.98, 0.9),
     "Yale A": Score(0.98, 0.9),
+    "ORL, 4 photos each": Score(0.98, 0.9),
     "Lookalikes, 21 photos each (a stand-in)": Score(0.98),
     "Lookalikes, 4 photos each (a stand-in)": Score(0.98),
     "Children, one photo each": Score(nobody=2),
@@ -135,11 +136,19 @@ def heaps(pools: dict[str, Pool], half: int | None = None) -> dict[str, list[Hea
     every = [
         *(list(draws(*size)) for size in ((20, 2100), (12, 200), (3, 0), (1, 0))),
         *([heap(name)] for name in ("Caltech", "ORL", "Yale A")),
+        [_few_of_each(heap("ORL"), 4, np.random.default_rng(seed)) for seed in range(N_DRAWS)],
         *([_room(n_photos, random) for _ in range(N_DRAWS)] for n_photos in (21, 4)),
         [heap("Children")],
         [_as_strangers(heap("Bursts"))],
     ]
     return dict(zip(TARGETS, every, strict=True))
+
+
+def _few_of_each(heap: Heap, n_photos: int, random: np.random.Generator) -> Heap:
+    """Where it tells most if two photos are taken for one burst."""
+    people = heap.people[heap.chosen]
+    own = [random.permutation(heap.chosen[people == each])[:n_photos] for each in np.unique(people)]
+    return replace(heap, chosen=np.concatenate(own))
 
 
 def _frames(paths: Iterable[Path]) -> Iterator[Photo]:
