@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property, reduce
@@ -108,6 +109,22 @@ class Memory:
         pairs = {(was, new if now == old else now) for was, now in (*self.renames, (old, old))}
         renames = tuple(sorted((was, now) for was, now in pairs if was != now))
         return Memory((), self.removed, renames).adding(moved)
+
+    def following(self, before: Iterable[tuple[str, str]], faces: Faces) -> "Memory":
+        """For a model trained anew on these faces, where the old one had these keys and names.
+
+        Someone whose name has gone was renamed, if most of all their faces now bear one other.
+        """
+        labels, people = ByFace(zip(faces.keys, faces.labels, strict=True)), set(faces.labels)
+        heirs, memory = defaultdict[str, list[str]](list), self
+        for key, name in before:
+            if name not in people:
+                heirs[name] += labels[key] or [name]
+        for name, now in heirs.items():
+            ((heir, votes),) = Counter(now).most_common(1)
+            if 2 * votes > len(now):
+                memory = memory.renamed(name, heir)
+        return memory
 
     def removing(self, name: str) -> "Memory":
         """With a digest of each name that someone has had, and none in a rejection's path."""

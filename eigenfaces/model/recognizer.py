@@ -306,8 +306,10 @@ class Recognizer(TrainedModel):
         kept, name = faces.select(~leaving), clean_name(name)
         if name in kept.labels:
             return self.refitted(kept, progress)
-        entries = zip(kept.paths, kept.labels, strict=True)
-        paths = [path if name in own else without_name(path, name) for path, own in entries]
+        paths = kept.paths
+        for each in self.memory.names_of(name):
+            entries = zip(paths, kept.labels, strict=True)
+            paths = [path if each in own else without_name(path, each) for path, own in entries]
         return self.refitted(replace(kept, paths=paths), progress, self.memory.removing(name))
 
     def move(self, photo: str, name: str, *, progress: Progress = silent) -> "Recognizer":

@@ -292,9 +292,11 @@ def _save_afresh(path: Path, model: Recognizer) -> Recognizer:
     dropped, kept = [], set(model.names)
     memory = model.memory
     with suppress(ModelError), reading(path) as file:
-        dropped = [name for name, _ in file.photos() if name not in kept]
-        memory = read_memory(file).of_people(kept)
-    model = model.remembering(memory, silent)
+        labels, memory = [name for name, _ in file.photos()], read_memory(file)
+        dropped = [name for name in labels if name not in kept]
+        if model.has_faces and "keys" in file.names:
+            memory = memory.following(zip(file.read_json("keys"), labels, strict=True), model.faces)
+    model = model.remembering(memory.of_people(kept), silent)
     model.save(path, replace=True)
     if dropped:
         notify(f"the new model drops {some_of(dropped)}")

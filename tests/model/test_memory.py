@@ -172,6 +172,7 @@ def test_training_again_keeps_rejections_and_brings_nobody_back(tmp_path):
 
 def test_someone_who_was_renamed_and_removed_stays_out_under_any_name(tmp_path):
     people = copy_orl(tmp_path / "people", {"Zelda": 1, "Bob": 2, "Eve": 3}, [1, 2])
+    shutil.copy(orl_path(2, 4), people / "Bob" / "with-Zelda.pgm")
     eigenfaces.train_into(path := tmp_path / "m.npz", people)
     eigenfaces.update(path, lambda model: model.rename("Zelda", "Yvonne").rename("Yvonne", "Xenia"))
     assert eigenfaces.load(path).memory.names_of("Xenia") == ["Xenia", "Yvonne", "Zelda"]
@@ -179,6 +180,18 @@ def test_someone_who_was_renamed_and_removed_stays_out_under_any_name(tmp_path):
     assert not any(name in path.read_bytes() for name in (b"Xenia", b"Yvonne", b"Zelda"))
     with pytest.raises(eigenfaces.ModelError, match=r"were removed \(Zelda\)"):
         eigenfaces.train_into(path, people)
+
+
+def test_rejections_follow_someone_whose_folder_was_renamed(tmp_path):
+    people = copy_orl(tmp_path / "people", {"Ada": 1, "Bob": 2, "Eve": 3}, [1, 2, 3])
+    eigenfaces.train_into(path := tmp_path / "m.npz", people)
+    reject_in(path, PROBE, name="Bob")
+    reject_in(path, PROBE, name="Eve")
+    (people / "Bob").rename(people / "Robert")
+    (people / "Eve" / "1.pgm").rename(people / "Ada" / "4.pgm")
+    (people / "Eve").rename(tmp_path / "Eve")
+    model = eigenfaces.train_into(path, people, replace=True).model
+    assert (answer(model).is_not, model.memory.renames) == (("Robert",), (("Bob", "Robert"),))
 
 
 @pytest.mark.parametrize("impostor", [3, 30])
