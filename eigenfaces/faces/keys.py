@@ -27,19 +27,20 @@ _Value = TypeVar("_Value")
 
 
 def with_keys(faces: list[AlignedFace], picture: Picture) -> list[AlignedFace]:
-    """Give a picture's faces their keys. The middle one of a cut-out has that of its original."""
+    """Give a picture's faces their keys. A cut-out has only its middle one, as its original."""
     if not faces:
         return faces
+    height, width = picture.shape
+    middle = [face for face in faces if _holds(face.box, (width / 2, height / 2, 0, 0))]
+    if middle and (origin := cut_from(picture)):
+        return [replace(middle[0], key=origin)]
     # The digest and the boxes are of the picture as stored, as its orientation is only metadata.
     across = -1 if picture.orientation in (2, 3, 6, 7) else 1
     down = -1 if picture.orientation in (3, 4, 7, 8) else 1
     transposed, grey = picture.orientation >= 5, picture.grey[::down, ::across]
-    digest, origin = fingerprint(grey.T if transposed else grey).hex(), cut_from(picture)
-    height, width = picture.shape
+    digest = fingerprint(grey.T if transposed else grey).hex()
 
     def key_of(face: AlignedFace) -> str:
-        if origin and _holds(face.box, (width / 2, height / 2, 0, 0)):
-            return origin
         if not face.detected:
             return digest
         x, y, w, h = np.divide(face.box, (width, height, width, height))

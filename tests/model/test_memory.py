@@ -49,6 +49,16 @@ def cut_out(robust, pair, tmp_path):
     return path
 
 
+def test_a_cut_out_shows_only_the_face_that_it_was_cut_for(robust, tmp_path):
+    key = answer(robust).key
+    picture = scene((1, 5, 1.2, 10, 20), (2, 5, 1.2, 135, 20), size=(390, 180))
+    picture.save(tmp_path / "plain.jpg")
+    picture.save(tmp_path / "cut.jpg", comment=cut_out_mark(key))
+    assert len(robust.recognize(tmp_path / "plain.jpg")) == 2
+    match = answer(robust, tmp_path / "cut.jpg")
+    assert (match.name, match.key) == ("s2", key)
+
+
 def test_a_rejected_face_is_never_that_person(each_small_model):
     assert answer(each_small_model).name == "s2"
     model = each_small_model.reject(PROBE, name="s2")
