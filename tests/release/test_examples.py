@@ -192,10 +192,12 @@ def test_the_examples_run(page, terminal, tmp_path, monkeypatch, request):
         os.replace("orl.npz", MODEL)
     names = {"eigenfaces": eigenfaces}
     for language, example in examples(page):
+        if "--output more" in example:  # a month later
+            shutil.copytree("visitors", "Pictures/new", ignore=shutil.ignore_patterns("2026*"))
         if language == "sh":
             terminal(example)
             for unnamed in list(tmp_path.glob("people/group-*")):  # as the reader is told to
-                shutil.rmtree(unnamed)
+                os.renames(unnamed, tmp_path / "nobody" / unnamed.name)
         elif "cv2.face" in example:
             run_with_cv2_face(example)
         else:
