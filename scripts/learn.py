@@ -6,6 +6,7 @@ python scripts/learn.py face_space FOLDER
 python scripts/learn.py disguises FOLDER
 python scripts/learn.py priors
 python scripts/learn.py grouping
+python scripts/learn.py pixel_order
 """
 
 import argparse
@@ -18,7 +19,7 @@ from eigenfaces import Notice
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Learn again what the package ships.")
     steps = parser.add_subparsers(dest="step", required=True)
-    for name in ("landmarks", "priors", "grouping"):
+    for name in ("landmarks", "priors", "grouping", "pixel_order"):
         steps.add_parser(name)
     for name in ("population", "face_space", "disguises"):
         steps.add_parser(name).add_argument("folder", type=Path, help="of fairface/ and congress/")

@@ -103,7 +103,7 @@ def load_faces(
     labels : path, str or sequence, optional
         For pixel data: a file of labels, a variable or column of the source, or the labels.
     pixel_order : {"rows", "columns"}, optional
-        For pixel data: how each face was flattened. By default, so that they come out upright.
+        For pixel data: how each face was flattened. By default columns in a .mat, else rows.
     from_tags : bool
         The source is a folder of any layout, and the people are those that its face tags name.
     main_faces : bool

@@ -11,7 +11,7 @@ from eigenfaces.errors import InputError
 
 _SMALLEST_SIDE = 4
 _MOST_ELONGATED = 3  # a face's longer side, over its shorter
-_PLAINLY = 1.2  # times as lopsided, or as rough, as the mean face is in the other order
+_PLAINLY = 1.2  # the largest `misfit` of upright faces; from scripts/learning/pixel_order.py
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,9 +98,7 @@ def require_upright(rows: np.ndarray, shape: tuple[int, int], order: str) -> Non
     """Ask for the order if the format's custom would turn square faces, or scramble others."""
     mean, (height, width) = rows.mean(axis=0, dtype=float), shape
     other = "columns" if order == "rows" else "rows"
-    fault = _lopsidedness if height == width else _roughness
-    usual, turned = (fault(unflatten(mean, shape, each)[0]) for each in (order, other))
-    if usual > _PLAINLY * turned:
+    if misfit(mean, shape, order) > _PLAINLY:
         raise InputError(
             f"flattened by {order}, faces of {width}x{height} seem "
             f"{'to lie on their sides' if height == width else 'scrambled'}; "
@@ -108,6 +106,13 @@ def require_upright(rows: np.ndarray, shape: tuple[int, int], order: str) -> Non
             command=f"--pixel-order {other}",
             or_else=[f"--pixel-order {order}" if height == width else f"--size {height}x{width}"],
         )
+
+
+def misfit(face: np.ndarray, shape: tuple[int, int], order: str) -> float:
+    """How many times as lopsided, or as rough, a flattened face is in this order as otherwise."""
+    fault = _lopsidedness if shape[0] == shape[1] else _roughness
+    faults = {each: fault(unflatten(face, shape, each)[0]) for each in ("rows", "columns")}
+    return faults.pop(order) / max(*faults.values(), 1e-9)
 
 
 def _lopsidedness(face: np.ndarray) -> float:
