@@ -14,6 +14,7 @@ from eigenfaces.io.encoding import csv_row
 from eigenfaces.io.labels import as_names, is_missing
 from eigenfaces.io.matrices import Labels, NamedMatrix, read_matrix, split_choice, with_labels
 from eigenfaces.io.names import natural_key, printable
+from eigenfaces.io.tables.numbers import summary_row
 from eigenfaces.runtime.wording import count
 from eigenfaces.subspace.checks import check_request
 from eigenfaces.subspace.pca import fit_pca
@@ -164,7 +165,16 @@ def pca(
     if column and samples == "columns" and not table.name:
         problem = f"the samples are in columns, so the column {column} cannot label them"
         raise InputError(printable(f"{problem}; give a file with a line for each sample"))
-    groups = [] if labels is None else _groups(with_labels(table, labels, names), n_samples)
+    if samples == "columns" and names and left_out and (at := summary_row(matrix.T)) is not None:
+        raise InputError(
+            f"{printable(source)}: the column {printable(names[at])} is the total or the mean of "
+            "the others; leave it out, or move it into their midst if it is a sample",
+            command=printable(f"--drop {names[at]}"),
+        )
+    groups: list[str] = []
+    if labels is not None:
+        origin, groups = _groups(with_labels(table, labels, names), n_samples)
+        remarks += f"; labelled by {printable(origin)}"
     names = () if groups and list(names) == groups else names
     del table
     if n_samples < 2 or not n_features:
@@ -201,10 +211,10 @@ def pca(
     )
 
 
-def _groups(table: NamedMatrix, n_samples: int) -> list[str]:
+def _groups(table: NamedMatrix, n_samples: int) -> tuple[str, list[str]]:
     fitting = {name: each.ravel() for name, each in table.labels.items() if each.size == n_samples}
-    _, labels = table.choose_labels(fitting, n_samples, "sample")
-    return as_names("no label" if x is None or is_missing(str(x)) else x for x in labels)
+    origin, labels = table.choose_labels(fitting, n_samples, "sample")
+    return origin, as_names("no label" if x is None or is_missing(str(x)) else x for x in labels)
 
 
 def _standardize(matrix: np.ndarray, features: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -72,7 +72,7 @@ class NamedMatrix:
             raise InputError(
                 f"{count(n_faces, noun)} need a label each, but {found or 'there are no labels'}"
                 "; name their column or variable, or give a file of labels, with one on each line "
-                "(as FILE:HEADING if its first line is a heading)",
+                'under the heading "label" (or as FILE:HEADING, under another)',
                 command=f"--labels {offered[0] if offered else 'FILE'}",
                 or_else=["--labels COLUMN"] if self.column_names and not self.name else (),
             )
@@ -270,16 +270,21 @@ def _in_order_of(
 ) -> dict[str, list[str]]:
     """If a column holds these names, the other columns in their order."""
     wanted = set(names)
-    if len(columns) < 2 or len(wanted) < len(names):
+    if len(columns) < 2 or not names or len(wanted) < len(names):
         return columns
+    if len({tuple(cells) for cells in columns.values() if wanted <= set(cells)}) > 1:
+        raise InputError(printable(f"{path} lists the samples in two orders; remove one column"))
     key = max(columns, key=lambda heading: len(wanted.intersection(columns[heading])))
     rows = {cell: at for at, cell in enumerate(columns[key])}
-    if wanted.isdisjoint(rows):
-        return columns
+    has_ids = any(len(set(c)) == len(c) and not are_row_numbers(c) for c in columns.values())
+    is_counted = are_row_numbers(names) and list(names) == sorted(names, key=int)
+    if wanted.isdisjoint(rows) and (is_counted or not has_ids):
+        return columns  # or else its ids are spelt otherwise, and may well be in another order
     lines = Counter(columns[key])
     if odd := [name for name in names if lines[name] != 1]:
-        problem = f"{path} has {count(lines[odd[0]], 'line')} for {odd[0]}; give each sample one"
-        raise InputError(printable(problem))
+        problem = f"{path} has {count(lines[odd[0]], 'line')} for {odd[0]}"
+        cure = "give each sample one under its exact name, or list only the labels, in order"
+        raise InputError(printable(f"{problem}; {cure}"))
     return {n: [cells[rows[name]] for name in names] for n, cells in columns.items() if n != key}
 
 

@@ -140,7 +140,11 @@ def test_labels_that_do_not_fit_are_refused_and_no_input_is_lost(cli, matrix, tm
     write_table(tmp_path / "m.csv", matrix, list("aabbccdd"))
     (tmp_path / "short.csv").write_text("a\nb\n")
     (tmp_path / "typo.csv").write_text("".join(f"@s{at + 1},x{at % 2}\n" for at in range(8)))
+    (tmp_path / "other.csv").write_text("".join(f"{7 - at}.bam,x{at % 2}\n" for at in range(8)))
+    (tmp_path / "two.csv").write_text("".join(f"@s{at},@s{7 - at},x\n" for at in range(8)))
     refusals = {
+        "--labels other.csv:2": "0 lines for @s0",
+        "--labels two.csv": "in two orders",
         "--labels short.csv": "8 samples need a label each",
         "--labels typo.csv": "0 lines for @s0",
         "--labels kind --samples columns": "cannot label them",
@@ -150,6 +154,15 @@ def test_labels_that_do_not_fit_are_refused_and_no_input_is_lost(cli, matrix, tm
     for options, message in refusals.items():
         done = cli("pca", "m.csv", *options.split())
         assert (done.code, message in done.err) == (1, True), done.err
+
+
+def test_a_column_of_totals_is_no_sample(cli, matrix, tmp_path):
+    rows = [["gene", *"abcde", "All"]]
+    rows += [[f"g{at}", *row, row.sum()] for at, row in enumerate(matrix[:, :5])]
+    (tmp_path / "m.csv").write_text("".join(",".join(map(str, row)) + "\n" for row in rows))
+    done = cli("pca", "m.csv", "--samples", "columns")
+    assert (done.code, "--drop All" in done.err) == (1, True)
+    assert "5 samples" in cli("pca", "m.csv", "--samples", "columns", "--drop", "All").err
 
 
 def test_each_group_has_its_own_points(matrix, tmp_path, monkeypatch):

@@ -274,6 +274,7 @@ def test_a_list_of_photos_with_many_numbers_is_still_a_list():
         ("Who they are\nName\n" + lines(zip(NAMES, strict=True)), NAMES),
         ("0\n" + lines(zip(NUMBERS * 1.0, strict=True)), None),
         ("sitter\n" + lines(zip(NUMBERS * 1.0, strict=True)), AS_TEXT),
+        ("\n".join(["ctl", "ctl", *AS_TEXT[2:]]), ["ctl", "ctl", *AS_TEXT[2:]]),
         ("id;subject\n" + lines(enumerate(NAMES), ";"), NAMES),
         (",0\n" + lines(enumerate(NAMES)), NAMES),
         (",0\n" + lines(enumerate(NUMBERS)), AS_TEXT),

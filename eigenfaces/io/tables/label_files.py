@@ -46,9 +46,10 @@ def _is_header(row: Row, above: list[Row], below: list[Row], heading: str | None
     if names_it or any(map(heads_people, cells)) or (last[0] and not cells[0]):
         return True
     ends = zip(*((each.cells[0], each.cells[-1]) for each in below if each.cells), strict=True)
-    peers = (each.cells for each in (*above, row) if len(each.cells) == len(cells))
-    has_numbers = any(map(is_number, chain(*peers)))  # a word below numbers is just a label
-    return not has_numbers and any(all(map(is_number, end)) for end in ends)
+    peers = [tuple(each.cells) for each in (*above, row) if len(each.cells) == len(cells)]
+    # A word that stands below numbers, or comes twice, is just a label.
+    are_labels = any(map(is_number, chain(*peers))) or len(set(peers)) < len(peers)
+    return not are_labels and any(all(map(is_number, end)) for end in ends)
 
 
 def _has_columns(table: Table) -> bool:

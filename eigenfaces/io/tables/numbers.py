@@ -41,7 +41,8 @@ _GEO_COMMENT = re.compile("!(series|sample)_", re.I)
 _MOST_TOP_LINES, _FEWEST_TOP_LINES, _TOP_LETTERS = 200, 8, 10**6
 _CELLS_TESTED = 200  # of a line, to tell whether it is a record
 _MOST_QUOTED = 40  # letters of a cell
-_ROUNDING, _ROUND_OFF = 0.005, 1e-7  # how far off a total may be written
+_ROUNDING, _ROUND_OFF = 0.005, 1e-7  # how far off a total or a mean may be written
+_UNLISTED = 0.05  # of a total of amounts, which may count a few that have no line
 
 
 class Numbers(NamedTuple):
@@ -114,7 +115,10 @@ def read_numbers(
             raise _odd_cell(table, line_numbers[odd], at, texts[at][odd], with_options)
     if not table.header and header is None and not people:
         _require_first_is_record(table, texts, matrix, with_options)
-    if texts and (index := _summary_row(matrix)) is not None:
+    if table.header[:1] == [""] and 0 in texts and not texts[0][0] and all(texts[0][1:]):
+        problem = "this is a second header, or a record with no name; remove it, or name it"
+        raise table.error(table.records[0], problem)
+    if texts and (index := summary_row(matrix)) is not None:
         name = next(filter(None, (cells[index] for cells in texts.values())), "it")
         raise table.error(
             table.records[0]._replace(number=line_numbers[index]),
@@ -336,20 +340,23 @@ def _odd_cell(table: Table, line: int, at: int, cell: str, with_options: bool) -
     return table.error(row, f"{shown} in {place} {problem}; {cure}", *options * with_options)
 
 
-def _summary_row(matrix: np.ndarray) -> int | None:
-    """The first row, or one of the last three, if it is the sum or the mean of the others."""
+def summary_row(matrix: np.ndarray) -> int | None:
+    """The first row, or one of the last three, if it mostly holds the others' sums or means."""
     spread, total = np.ptp(matrix, axis=0), matrix.sum(axis=0, dtype=float)
-    varying, last = spread > 0, len(matrix) - 1
+    varying, are_amounts, last = spread > 0, matrix.min(axis=0) >= 0, len(matrix) - 1
     others = [(0, last, total - matrix[0])]
     others += [
         (at, at, total - matrix[at:].sum(axis=0)) for at in range(max(last - 2, 0), last + 1)
     ]
     for at, n_others, sums in others:
-        for summary in (sums, sums / n_others) if n_others > 2 and varying.sum() > 1 else ():
+        if n_others < 3 or varying.sum() < 2:
+            continue
+        near = are_amounts & (np.abs(matrix[at] - sums) < _UNLISTED * sums)
+        for summary in (sums, sums / n_others):
             slack = _ROUNDING * np.minimum(np.abs(summary), spread) + _ROUND_OFF * spread
-            near = np.abs(matrix[at] - summary) < slack
-            if near[varying].mean() > 0.9:  # rounding spoils a column that sums to nearly 0
-                return at
+            near |= np.abs(matrix[at] - summary) < slack
+        if near[varying].mean() > 3 / 4:
+            return at
     return None
 
 
