@@ -138,7 +138,7 @@ def train(
     settings.check_people(faces.people)
     remark_on_recipe(settings, faces, was_open=recipe is None)
     model = Recognizer.fit(faces, settings, progress)
-    if not isinstance(source, Faces):
+    if recipe is None and not isinstance(source, Faces):
         require_people(model, source)
     return model
 

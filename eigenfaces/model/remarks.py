@@ -83,8 +83,8 @@ def never_saved() -> Iterator[None]:
 
 
 def require_people(model: TrainedModel, source: object) -> None:
-    """Refuse a model whose names are not people's, unless its recipe was chosen."""
-    if model.calibration.at_chance and model.settings.follows_gallery:
+    """Refuse a model whose names are not people's."""
+    if model.calibration.at_chance:
         raise InputError(
             f"the folders or names in {source}, such as {' and '.join(model.names[:2])}, do not "
             "seem to be people, as their faces cannot be told apart; sort the photos by person "

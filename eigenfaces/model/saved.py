@@ -141,7 +141,8 @@ def train_into(
         if not replace:
             OverwriteGuard(path).check_faces(loaded, from_tags=from_tags)
         model = train(faces, progress=progress, **settings)
-        require_people(model, source)
+        if settings.get("recipe") is None:
+            require_people(model, source)
         model = _save_afresh(path, model)
     scores = score_held_out(held, model, options.get("detector", "auto")) if len(held) else None
     return Training(model, faces.skipped, scores, tuple(held.paths))

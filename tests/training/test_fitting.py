@@ -226,6 +226,8 @@ def test_folders_that_are_not_people_are_refused_unless_a_recipe_is_named(tmp_pa
     with collecting_notices() as notices, pytest.raises(InputError, match="not seem to be people"):
         eigenfaces.train(tmp_path)
     assert not [each for each in notices if "merge" in str(each)]
+    with collecting_notices(), pytest.raises(InputError, match="not seem to be people"):
+        eigenfaces.train_into(tmp_path / "model.npz", tmp_path, n_components=20)
     assert eigenfaces.train(tmp_path, recipe="classic").names == ("2019", "2020", "2021")
 
 
