@@ -163,7 +163,7 @@ def _why(match: "Match", model: "Recognizer", by_distance: bool) -> str:
     elif match.candidates[0].index in model.doubts:
         why = "the nearest enrolled photo is doubted"
     else:
-        why = f"{how_many_strangers(match.stranger_rate)} match as well"
+        why = f"{how_many_strangers(match.stranger_rate)} match so well"
     return f"{match.users_word}; otherwise, {why}" if match.is_not else why
 
 

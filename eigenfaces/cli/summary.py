@@ -130,14 +130,11 @@ def _expectations(model: "Recognizer") -> Iterator[tuple[str, str]]:
     if model.gallery.has_one_threshold:
         yield "Names", f"given {under}, which {share} reach"
     else:
-        lead = "lead over the next people" if model.names[1:] else "match"
-        yield "Names", f"given for a {lead} so clear that only {share} get one"
+        when = "one person is clearly nearer than the rest" if model.names[1:] else "a face is near"
+        yield "Names", f"given if {when}; {share} get one"
     if refused is None:
         yield "Self-test", "none: it takes two different photos of someone"
         return
     nearest = "" if accuracy is None else f"{accuracy:.1%} nearest the right person, "
     yield "Self-test", f"photos left out in turn: {nearest}{1 - refused:.1%} given a name"
-    yield (
-        "",
-        "(quick: on part of the gallery, less near copies; `eigenfaces evaluate` tests in full)",
-    )
+    yield "", "(a quick test, with fewer photos to go by; `eigenfaces evaluate` is the full one)"
