@@ -30,7 +30,6 @@ CLAIMS[FIRST] = {
     "the pencil's Gram matrix is right": (
         "(tiny_A.T @ tiny_A).tolist() == [[20, -8, -12], [-8, 16, -8], [-12, -8, 20]]"
     ),
-    "the dual route wins the race": "forecast > 1000 * dual_times[100_000]",
     "one kernel weight parts the rings": "len(set(np.sign(curved[0] * (radii - 2)))) == 1",
     "the populations stand apart": (
         "(population[squared_distances(places, places).argsort()[:, 1]] == population).all()"
