@@ -23,6 +23,7 @@ PARTS = (
     "figures",
     "accuracy",
     "naming",
+    "disguises",
     "strangers",
     "plug_ins",
     "gallery",

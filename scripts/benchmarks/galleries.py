@@ -99,6 +99,8 @@ class Draw:
         return self.pool.weights[:, which] if model.projection == ShippedSpace() else None
 
     def ask(self, model: Recognizer, which: np.ndarray) -> list[Match]:
+        if not len(which):
+            return []
         faces = self.pool.faces.select(which).aligned()
         return model.match(faces, top=1, weights=self.weights(model, which))
 
