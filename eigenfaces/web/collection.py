@@ -2,100 +2,28 @@
 
 import os
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
-from dataclasses import dataclass, replace
-from hashlib import sha256
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from secrets import token_hex
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from werkzeug.exceptions import Conflict, NotFound
+from werkzeug.exceptions import Conflict
 
-from eigenfaces.archive.grouping import group_scanned
-from eigenfaces.archive.groups import Group, GroupFace
-from eigenfaces.detection.aligner import AlignedFace, Alignment
+from eigenfaces.detection.aligner import Alignment
 from eigenfaces.errors import EigenfacesError, InputError, collecting_notices, notify
-from eigenfaces.faces.matrix import Faces
 from eigenfaces.faces.photos import Scanned
 from eigenfaces.faces.scan import scan
-from eigenfaces.io.boxes import PixelBox
 from eigenfaces.io.collections import Photo, find_images
 from eigenfaces.io.collections.folders import report_left_out
 from eigenfaces.io.names import printable
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress
+from eigenfaces.web.contents import Contents, Sighting
 
 _MOST_NOTICES = 100
-_SMALLEST_PART = 3  # as for a group: fewer faces were only weeded out
-
-
-class Sighting(NamedTuple):
-    """A face, and the photo that it is in."""
-
-    path: Path
-    face: AlignedFace
-
-
-def face_id(path: Path, box: PixelBox) -> str:
-    """What the page calls a face. It outlasts a restart, and never comes to mean another."""
-    return sha256(os.fsencode(f"{path} {box}")).hexdigest()[:16]
-
-
-@dataclass(eq=False)
-class Contents:
-    """What one reading found. `faces` go by their ids. `groups` have no names."""
-
-    photos: list[Scanned]
-    faces: dict[str, Sighting]
-    groups: list[Group]
-    alignment: Alignment
-    notices: list[str]
-    unsplit: list[Group] | None = None
-
-    def face(self, id: str) -> Sighting:
-        """The face with this id."""
-        if id not in self.faces:
-            raise NotFound("the folder has no such face now; load the page again")
-        return self.faces[id]
-
-    def named(self, sightings: Sequence[Sighting], name: str) -> Faces:
-        """Some of the faces, ready to be enrolled."""
-        paths, faces = [each.path for each in sightings], [each.face for each in sightings]
-        matrix = np.array([face.image.ravel() for face in faces]).T
-        detected, keys = tuple(x.detected for x in faces), tuple(x.key for x in faces)
-        return Faces(matrix, [name] * len(faces), paths, self.alignment, (), detected, keys=keys)
-
-    def split(self, id: str) -> None:
-        """Put the parts of this face's group in its place."""
-        for at, group in enumerate(self.groups):
-            if id in ids_of(group.faces):
-                self.unsplit = self.groups
-                self.groups = [*self.groups[:at], *group.split(), *self.groups[at + 1 :]]
-                return
-        raise NotFound("that face is in no group; load the page again")
-
-
-def ids_of(faces: Sequence[GroupFace]) -> list[str]:
-    """The ids of a group's faces."""
-    return [face_id(face.path, face.box) for face in faces]
-
-
-def _as_named(group: Group, owners: dict[str, str | None]) -> list[Group]:
-    """A group, split again wherever its parts were named apart. So a split outlasts a restart."""
-
-    def names_in(part: Group) -> list[str]:
-        return [name for id in ids_of(part.faces) if (name := owners[id])]
-
-    if len(names_in(group)) < _SMALLEST_PART:
-        return [group]
-    one, other = group.split()
-    are_apart = set(names_in(one)).isdisjoint(names_in(other))
-    if are_apart and min(len(one.faces), len(other.faces)) >= _SMALLEST_PART:
-        return _as_named(one, owners) + _as_named(other, owners)
-    return [group]
 
 
 class Collection:
@@ -154,9 +82,9 @@ class Collection:
         """Split the group of the face with this id or, for None, undo the last split."""
         contents = self.contents(model)
         if id:
-            contents.split(id)
+            contents.split(contents.face(id))
         else:
-            contents.groups = contents.unsplit or contents.groups
+            contents.unsplit()
         self.edition = token_hex(4)
 
     def close(self) -> None:
@@ -190,13 +118,14 @@ class Collection:
     def _listed(self) -> list[Path]:
         """Each photo once, by its real path. Not even a notice names what a link leads out to."""
         with collecting_notices() as notices:
-            real = {path: Path(os.path.realpath(path)) for path in find_images(self.folder)}
-        inside = dict.fromkeys(path for path in real.values() if path.is_relative_to(self.folder))
-        links = {
-            next(step for step in (*reversed(path.parents), path) if step.is_symlink())
-            for path in real
-            if real[path] not in inside
+            paths = find_images(self.folder)
+        plain = cache(lambda folder: folder.resolve() == folder)  # resolving each photo is slow
+        linked = {
+            x: Path(os.path.realpath(x)) for x in paths if x.is_symlink() or not plain(x.parent)
         }
+        outside = {path for path, real in linked.items() if not real.is_relative_to(self.folder)}
+        inside = dict.fromkeys(linked.get(path, path) for path in paths if path not in outside)
+        links = {next(filter(Path.is_symlink, (*reversed(x.parents), x))) for x in outside}
         report_left_out(sorted(links), "a link leads out of the folder")
         for notice in notices:
             if not any(printable(link) in str(notice) for link in links):
@@ -204,25 +133,19 @@ class Collection:
         return list(inside)
 
     def _scanned(self, model: Recognizer, progress: Progress) -> Contents:
-        with collecting_notices() as notices:
-            heap = [Photo(path, under=self.folder) for path in self._listed()]
-            reading = scan(heap, model.aligner(), self.index, weigh=True, progress=progress)
-            with closing(reading):
-                photos = [found for found in reading if not found.error]
-            progress("Sorting the faces", 0, 0)
-            real = (replace(x, faces=[face for face in x.faces if face.is_face]) for x in photos)
-            groups = list(group_scanned(real).groups)
-        faces = {
-            face_id(each.photo.path, face.box): Sighting(each.photo.path, face)
-            for each in photos
-            for face in each.faces
-        }
-        owners = {id: model.enrolled_as(each.face) for id, each in faces.items()}
-        groups = [part for group in groups for part in _as_named(group, owners)]
-        told = [str(each) for each in notices[:_MOST_NOTICES]]
-        if len(notices) > _MOST_NOTICES:
-            told.append(f"{len(notices) - _MOST_NOTICES:,} more notices are not shown")
-        alignment = model.alignment
+        aligner, alignment = model.aligner(), model.alignment
         if not alignment.from_crops:  # a first model must say so if only the cascade could be had
-            alignment = replace(alignment, detector=model.aligner().detector.name)
-        return Contents(photos, faces, groups, alignment, told)
+            alignment = replace(alignment, detector=aligner.detector.name)
+        contents = Contents(self.folder, alignment)
+
+        def scanned() -> Iterator[Scanned]:
+            photos = [Photo(path, under=self.folder) for path in self._listed()]
+            yield from scan(photos, aligner, self.index, weigh=True, progress=progress)
+            progress("Sorting the faces", 0, 0)
+
+        with collecting_notices() as notices:
+            contents.fill(scanned(), model)
+        contents.notices = [str(each) for each in notices[:_MOST_NOTICES]]
+        if len(notices) > _MOST_NOTICES:
+            contents.notices.append(f"{len(notices) - _MOST_NOTICES:,} more notices are not shown")
+        return contents

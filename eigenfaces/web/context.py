@@ -5,7 +5,8 @@ from werkzeug.exceptions import Conflict
 
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.web import arguments
-from eigenfaces.web.collection import Collection, Contents, Sighting
+from eigenfaces.web.collection import Collection
+from eigenfaces.web.contents import Contents, Sighting
 from eigenfaces.web.history import History
 from eigenfaces.web.live_model import LiveModel
 from eigenfaces.web.workers import Workers

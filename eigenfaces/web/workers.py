@@ -31,12 +31,17 @@ class Workers:
     def __init__(self) -> None:
         self.progress: dict[str, Any] | None = None
         self._readers = ThreadPoolExecutor(min(core_count(), _MOST_READERS))
+        self._searcher = ThreadPoolExecutor(1)
         self._changer = ThreadPoolExecutor(1)
         self._places = threading.Semaphore(MOST_CHANGES)
 
     def read(self, work: Callable[[], _Result]) -> _Result:
         """Run work that decodes a photo."""
         return _result(self._readers.submit(work))
+
+    def search(self, work: Callable[[], _Result]) -> _Result:
+        """Run work on all the faces of the folder."""
+        return _result(self._searcher.submit(work))
 
     def change(self, work: Callable[[Progress], _Result]) -> _Result:
         """Run work that changes the model, once earlier changes are done."""
@@ -49,7 +54,7 @@ class Workers:
 
     def close(self) -> None:
         """Finish the work that is under way, and refuse what waits."""
-        for pool in (self._changer, self._readers):
+        for pool in (self._changer, self._searcher, self._readers):
             pool.shutdown(cancel_futures=True)
 
     def _reporting(self, work: Callable[[Progress], _Result]) -> _Result:

@@ -51,8 +51,8 @@ def enroll_from_folder() -> Answer:
         done = enroll_into(path, name, faces, create=True, ask=ask, progress=progress)
         if done.added and others:
             # While their group had no name, they could only be set aside.
-            model = done.model.without_rejections(Rejection(x.face.key) for x in others)
-            model.with_rejections(Rejection(x.face.key, name, x.path) for x in others).save(path)
+            model = done.model.without_rejections(Rejection(x.key) for x in others)
+            model.with_rejections(Rejection(x.key, name, x.path) for x in others).save(path)
         return done.to_dict()
 
     return change_model(work)

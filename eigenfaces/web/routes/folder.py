@@ -1,6 +1,5 @@
 """Routes that show the served folder: its faces, as the model and the user have judged them."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from flask import Blueprint, Response, send_file
@@ -13,7 +12,7 @@ from eigenfaces.archive.naming import name_groups
 from eigenfaces.io.names import printable
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.web import arguments, context, downloads, pictures
-from eigenfaces.web.collection import Contents, face_id, ids_of
+from eigenfaces.web.contents import Contents, Sighting
 
 routes = Blueprint("folder", __name__, url_prefix="/folder")
 _HEADINGS = {"rejected": "you said no", "not a face": "unlikely"}
@@ -23,12 +22,12 @@ _HEADINGS = {"rejected": "you said no", "not a face": "unlikely"}
 def groups() -> dict[str, Any]:
     """The groups, each with its least typical face first, and the faces in none."""
     model, contents = context.model_or_empty(), context.contents()
-    faces = {each["id"]: each for each in _described(model, contents, contents.faces)}
+    faces = {id: _described(each, model) for id, each in contents.faces.items()}
     base, listed, placed = contents.groups, [], set()
     for number, (group, named) in enumerate(
         zip(base, _named(model, contents, base), strict=True), 1
     ):
-        own = [faces[id] for id in ids_of(group.faces)]
+        own = [faces[each.id] for each in contents.faces_of(group)]
         if all(None in face["rejected"] for face in own):
             continue
         person = named and named.name
@@ -39,10 +38,10 @@ def groups() -> dict[str, Any]:
     ungrouped = [
         face
         for id, face in faces.items()
-        if contents.faces[id].face.is_face
+        if contents.faces[id].is_face
         and not (id in placed or face["enrolled"] or None in face["rejected"])
     ]
-    totals = {"photos": len(contents.photos), "faces": len(faces), "notices": contents.notices}
+    totals = {"photos": len(contents), "faces": len(faces), "notices": contents.notices}
     return totals | {"groups": listed, "ungrouped": ungrouped}
 
 
@@ -51,11 +50,11 @@ def find() -> dict[str, Any]:
     """Every face with the answer that `eigenfaces find` gives it, the likeliest first."""
     name, model, contents = arguments.name(), context.model(), context.contents()
     found, expected_wrong = _search(model, contents, name)
-    faces = _described(model, contents, [face_id(each.path, each.match.box) for each in found])
+    faces = [_described(contents.at(each.path, each.match.box), model) for each in found]
     for face, each in zip(faces, found, strict=True):
         face["answer"] = _HEADINGS.get(each.answer, each.answer)
     expectation = what_to_expect(sum(x.answer == "yes" for x in found), expected_wrong, "answer")
-    totals = {"photos": len(contents.photos), "notices": contents.notices}
+    totals = {"photos": len(contents), "notices": contents.notices}
     return totals | {"faces": faces, "expectation": expectation}
 
 
@@ -73,7 +72,8 @@ def download(kind: str) -> Response:
 @routes.get("/face.png")
 def face() -> Response:
     """A face as it was aligned."""
-    image = context.contents().face(arguments.face_id()).face.image
+    contents = context.contents()
+    image = contents.aligned(contents.face(arguments.face_id())).image
     return Response(pictures.png(image), mimetype="image/png")
 
 
@@ -102,28 +102,22 @@ def split() -> dict[str, Any]:
 
 
 def _search(model: Recognizer, contents: Contents, name: str) -> tuple[list[Found], float | None]:
-    judged = context.workers().read(lambda: judge(model, contents.photos, person=name))
+    judged = context.workers().search(lambda: judge(model, contents.photos(), person=name))
     found = [Found(each.photo.path, match) for each, matches in judged.photos for match in matches]
     return sorted(found, key=lambda each: each.match.distance), judged.expected_wrong
 
 
-def _described(model: Recognizer, contents: Contents, ids: Iterable[str]) -> list[dict[str, Any]]:
-    """Where each face is, whom it is enrolled as, and whom it is not: null stands for anyone."""
-    folder, labels, described = context.collection().folder, model.labels, []
-    for id in ids:
-        path, face = contents.faces[id]
-        rejected = [each.name for each in model.memory.about(face.key)]
-        owners = [labels[at] for at in model.places_of(face) if labels[at] not in rejected]
-        where = {"id": id, "path": printable(path.relative_to(folder).as_posix()), "box": face.box}
-        described.append(where | {"enrolled": next(iter(owners), None), "rejected": rejected})
-    return described
+def _described(face: Sighting, model: Recognizer) -> dict[str, Any]:
+    """Where a face is, whom it is enrolled as, and whom it is not: null stands for anyone."""
+    rejected = [each.name for each in model.memory.about(face.key)]
+    where = {"id": face.id, "path": face.shown_path, "box": face.box}
+    return where | {"enrolled": face.owner_in(model), "rejected": rejected}
 
 
 def _named(model: Recognizer, contents: Contents, groups: list[Group]) -> list[Group | None]:
     """Each group with its name, or None if it is dismissed. One by one, so that none are joined."""
-    paths = {face.path for group in groups for face in group.faces}
-    photos = [each for each in contents.photos if each.photo.path in paths]
-    judged = context.workers().read(lambda: judge(model, photos))
+    paths = dict.fromkeys(face.path for group in groups for face in group.faces)
+    judged = context.workers().search(lambda: judge(model, contents.photos(paths)))
     by_path = {each[0].photo.path: each for each in judged.photos}
     named = (name_groups([x], [by_path[face.path] for face in x.faces], 1) for x in groups)
     return [next(iter(each), None) for each in named]

@@ -23,7 +23,7 @@ def rejections() -> dict[str, Any]:
     """Oldest first, each with the `id` of its face if that is in the folder."""
     collection = context.collection_if_any()
     faces = collection.faces() if collection else {}
-    ids = ByFace((each.face.key, id) for id, each in faces.items())
+    ids = ByFace((each.key, id) for id, each in faces.items())
     listed = context.model_or_empty().rejections
     return {"rejections": [x.to_dict() | {"id": next(iter(ids[x.key]), None)} for x in listed]}
 
@@ -44,7 +44,7 @@ def _revise(revised: Callable[..., Recognizer]) -> Answer:
     live, name = context.live(), arguments.given("name")
     keys, paths = arguments.each_given("key"), arguments.each_given("path")
     seen = [Path(path) if path else None for path in paths] or [None] * len(keys)
-    given = [Rejection(each.face.key, name, each.path) for each in context.sightings("face")]
+    given = [Rejection(each.key, name, each.path) for each in context.sightings("face")]
     if len(seen) != len(keys) or not (given or keys):
         raise InputError("give each face as its id in `face`, or as its `key` and its `path`")
     given += [Rejection(key, name, path) for key, path in zip(keys, seen, strict=True)]

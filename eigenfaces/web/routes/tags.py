@@ -19,18 +19,14 @@ routes = Blueprint("tags", __name__)
 def tags() -> Answer:
     """As `eigenfaces tag`, in sum. GET is its dry run."""
     version, model = context.live().version(), context.model()
-    collection, contents, writes = (
-        context.collection(),
-        context.contents(),
-        request.method == "POST",
-    )
+    collection, contents, workers = context.collection(), context.contents(), context.workers()
+    writes = request.method == "POST"
 
     def work(progress: Progress) -> dict[str, Any]:
         progress("Naming the faces", 0, 0)
-        photos = (each for each in contents.photos if collection.holds(each.photo.path))
-        plan = plan_tags(
-            judge(model, photos), model=model, folders=[collection.folder], progress=progress
-        )
+        photos = (each for each in contents.photos() if collection.holds(each.photo.path))
+        judged = workers.search(lambda: judge(model, photos))
+        plan = plan_tags(judged, model=model, progress=progress)
         for each in plan.write(progress) if writes else plan.photos:
             if each.error:
                 notify(str(each.error), each.path)

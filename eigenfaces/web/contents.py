@@ -1,0 +1,144 @@
+"""What one reading of the served folder found."""
+
+import os
+import pickle
+import threading
+import weakref
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from hashlib import sha256
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryFile
+
+import numpy as np
+from werkzeug.exceptions import NotFound
+
+from eigenfaces.archive.grouping import group_scanned
+from eigenfaces.archive.groups import Group
+from eigenfaces.detection.aligner import AlignedFace, Alignment
+from eigenfaces.faces.matrix import Faces, fingerprint
+from eigenfaces.faces.photos import Scanned
+from eigenfaces.io.boxes import PixelBox
+from eigenfaces.io.names import printable
+from eigenfaces.model.recognizer import Recognizer
+
+_SMALLEST_PART = 3  # as for a group: fewer faces were only weeded out
+_NO_PICTURE = np.empty((0, 0), np.uint8)
+
+
+@dataclass(frozen=True, slots=True)
+class Sighting:
+    """A face without its pixels. Its `id` outlasts a restart, and never comes to mean another."""
+
+    id: str
+    path: Path
+    shown_path: str  # within the folder
+    box: PixelBox
+    is_face: bool
+    key: str
+    fingerprint: str
+
+    def owner_in(self, model: Recognizer) -> str | None:
+        """Whom it is enrolled as, doubted or not, by its key or else by its pixels."""
+        for key in self.key, self.fingerprint:
+            for at in model.places_of(AlignedFace(_NO_PICTURE, self.box, key=key)):
+                if not model.memory.denying(key, name := model.names[model.gallery.people[at]]):
+                    return name
+        return None
+
+
+class Contents:
+    """The photos' faces, and their groups, which have no names.
+
+    A face's pixels and weights take 15 kB, so they wait in a file that has no name.
+    """
+
+    def __init__(self, folder: Path, alignment: Alignment) -> None:
+        self.folder, self.alignment = folder, alignment
+        self.faces: dict[str, Sighting] = {}
+        self.groups: list[Group] = []
+        self.notices: list[str] = []
+        self._unsplit: list[Group] = []
+        self._by_place: dict[tuple[Path, PixelBox], Sighting] = {}
+        self._offsets: dict[Path, int] = {}
+        self._file, self._lock = TemporaryFile(), threading.Lock()  # noqa: SIM115
+        weakref.finalize(self, self._file.close)
+
+    def __len__(self) -> int:
+        """How many photos were read."""
+        return len(self._offsets)
+
+    def fill(self, scanned: Iterable[Scanned], model: Recognizer) -> None:
+        """Take in the photos, and group their faces."""
+        groups = group_scanned(self._kept(each) for each in scanned if not each.error).groups
+        self.groups = [part for group in groups for part in self._as_named(group, model)]
+
+    def photos(self, paths: Iterable[Path] | None = None) -> Iterator[Scanned]:
+        """These photos, or all, one by one and with their pictures."""
+        for path in self._offsets if paths is None else paths:
+            with self._lock:
+                self._file.seek(self._offsets[path])
+                found = pickle.load(self._file)
+            yield found
+
+    def face(self, id: str) -> Sighting:
+        """The face with this id."""
+        if id not in self.faces:
+            raise NotFound("the folder has no such face now; load the page again")
+        return self.faces[id]
+
+    def at(self, path: Path, box: PixelBox) -> Sighting:
+        """The face in this place."""
+        return self._by_place[path, box]
+
+    def faces_of(self, group: Group) -> list[Sighting]:
+        """A group's faces, the most typical first."""
+        return [self.at(face.path, face.box) for face in group.faces]
+
+    def aligned(self, sighting: Sighting) -> AlignedFace:
+        """A face with its pixels."""
+        (found,) = self.photos([sighting.path])
+        return next(face for face in found.faces if face.box == sighting.box)
+
+    def named(self, sightings: Sequence[Sighting], name: str) -> Faces:
+        """Some of the faces, ready to be enrolled."""
+        paths, faces = [each.path for each in sightings], list(map(self.aligned, sightings))
+        matrix = np.array([face.image.ravel() for face in faces]).T
+        detected, keys = tuple(x.detected for x in faces), tuple(x.key for x in faces)
+        return Faces(matrix, [name] * len(faces), paths, self.alignment, (), detected, keys=keys)
+
+    def split(self, face: Sighting) -> None:
+        """Put the two parts of this face's group in its place."""
+        parts = (each.split() if face in self.faces_of(each) else [each] for each in self.groups)
+        self._unsplit, self.groups = self.groups, list(chain.from_iterable(parts))
+
+    def unsplit(self) -> None:
+        """Undo the last split."""
+        self.groups = self._unsplit or self.groups
+
+    def _kept(self, found: Scanned) -> Scanned:
+        path = found.photo.path
+        self._offsets[path] = self._file.tell()
+        pickle.dump(found, self._file)
+        shown = printable(os.fspath(path)[len(os.fspath(self.folder)) :].replace(os.sep, "/"))
+        for face in found.faces:
+            id, digest = sha256(os.fsencode(path) + face.key.encode()), fingerprint(face.image)
+            where = id.hexdigest()[:16], path, shown.lstrip("/"), face.box
+            seen = Sighting(*where, bool(face.is_face), face.key, digest.hex())
+            self.faces[seen.id] = self._by_place[path, face.box] = seen
+        return found
+
+    def _as_named(self, group: Group, model: Recognizer) -> list[Group]:
+        """A group, split again where its parts were named apart. So a split outlasts a restart."""
+
+        def names_in(part: Group) -> list[str]:
+            return [name for face in self.faces_of(part) if (name := face.owner_in(model))]
+
+        if len(names_in(group)) < _SMALLEST_PART:
+            return [group]
+        one, other = group.split()
+        are_apart = set(names_in(one)).isdisjoint(names_in(other))
+        if are_apart and min(len(one.faces), len(other.faces)) >= _SMALLEST_PART:
+            return self._as_named(one, model) + self._as_named(other, model)
+        return [group]
