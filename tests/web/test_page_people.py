@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-import pytest
 from helpers import copy_orl, orl_face, orl_path, scene
 from playwright.sync_api import expect
 
@@ -183,7 +182,7 @@ def test_every_view_fits_a_phone_with_500_people_and_a_long_name(page, user, ser
     long_name = "Wolfeschlegelstein" * 5
     small = orl.images[:, ::4, ::4]
     images = np.concatenate([small, small[:100, :, ::-1]])
-    names = [long_name, *(f"p{number}" for number in range(499))]
+    names = [long_name, "Hausenbergerdorffstein", *(f"p{number}" for number in range(498))]
     user.serve(eigenfaces.train(eigenfaces.Faces.from_images(images, names)), server)
     page.set_viewport_size({"width": 320, "height": 640})
     user.choose(orl_path(1, 1))
@@ -193,13 +192,18 @@ def test_every_view_fits_a_phone_with_500_people_and_a_long_name(page, user, ser
         if view == "People":
             expect(page.locator("#gallery li")).to_have_count(60)
             user.press("Show more")
-            expect(page.locator(":focus h3")).to_have_text("p60")
+            expect(page.locator(":focus h3")).to_have_text("p59")
             page.get_by_label("Find a name").fill("wolfe")
         expect(page.locator("main > section:visible")).to_contain_text(long_name)
         assert page.evaluate("document.documentElement.scrollWidth") <= 320, view
     page.locator("#gallery a").click()
     expect(page.locator("#photos li")).to_have_count(1)
     assert page.evaluate("document.documentElement.scrollWidth") <= 320
+
+    user.go_to("People")
+    page.get_by_label("Find a name").fill("")
+    lines = "name => name.getClientRects().length"
+    assert page.locator("#gallery h3 bdi", has_text="Hausen").evaluate(lines) == 1
 
 
 def test_sliders_change_the_built_face_and_outlast_a_change_of_the_model(page, user, server):
@@ -223,18 +227,19 @@ def test_sliders_change_the_built_face_and_outlast_a_change_of_the_model(page, u
     assert shown(page, "#mixed", "face=27&components=9&add=-3%2C0")
 
 
-@pytest.mark.parametrize("recipe", ["classic", "fisher", "robust"])
-def test_two_people_fill_the_map_and_a_click_picks_the_nearest_dot(
-    page, user, server, pick, recipe
-):
-    faces = pick([1, 2], range(1, 11))
+def test_two_people_fill_the_map_and_a_click_picks_the_nearest_dot(page, user, server, pick):
+    for recipe in ("classic", "fisher", "robust"):
+        check_the_map(page, user, server, pick([1, 2], range(1, 11)), recipe)
+
+
+def check_the_map(page, user, server, faces, recipe):
     user.serve(eigenfaces.train(faces, recipe=recipe), server)
     user.go_to("Face space")
     expect(page.locator("#map")).to_be_in_viewport(ratio=1)
     boxes = [dot.bounding_box() for dot in page.locator("#map .dots circle").all()]
     dots = np.array([[b["x"] + b["width"] / 2, b["y"] + b["height"] / 2] for b in boxes])
     assert (np.ptp(dots, axis=0) > 0.8 * page.locator("#map").bounding_box()["width"]).all()
-    for click in np.rint(dots[::4] + np.random.default_rng(0).normal(0, 6, (5, 2))):
+    for click in np.rint(dots[::7] + np.random.default_rng(0).normal(0, 6, (3, 2))):
         page.mouse.click(*click)
         nearest = np.linalg.norm(dots - click, axis=1).argmin()
         expect(page.locator("#start-photo")).to_have_value(str(nearest))

@@ -152,7 +152,7 @@ def test_the_slider_trades_mistakes_for_names_and_can_be_kept(page, user, server
     assert server.model().info()["far"] == 0.1
 
 
-def test_the_camera_is_mirrored_with_its_boxes_and_stops_on_leaving(page, user):
+def test_the_camera_is_mirrored_with_its_boxes_stops_on_leaving_and_may_be_refused(page, user):
     user.press("Use the camera")
     expect(page.locator("#live .nearest bdi").first).to_have_text("s2")
     expect(page.locator("#probe-advice")).to_contain_text("does poorly on webcam faces")
@@ -165,6 +165,11 @@ def test_the_camera_is_mirrored_with_its_boxes_and_stops_on_leaving(page, user):
     track = page.locator("#live video").evaluate_handle("video => video.srcObject.getTracks()[0]")
     user.go_to("People")
     assert track.evaluate("track => track.readyState") == "ended"
+
+    page.context.clear_permissions()
+    page.context.grant_permissions([])
+    user.press("Use the camera")
+    expect(page.locator("#booth-error")).to_contain_text("may not use the camera")
 
 
 def test_nobody_stays_in_view_while_the_server_is_suspended(page, user, server):
@@ -182,13 +187,6 @@ def test_nobody_stays_in_view_while_the_server_is_suspended(page, user, server):
         assert in_view.count() == 0
     finally:
         process.resume()
-
-
-def test_a_refused_camera_is_told_in_words(page, user):
-    page.context.clear_permissions()
-    page.context.grant_permissions([])
-    user.press("Use the camera")
-    expect(page.locator("#live-error")).to_contain_text("may not use the camera")
 
 
 @pytest.mark.parametrize(

@@ -66,15 +66,13 @@ def test_a_confirmation_whose_answer_is_lost_is_reported_as_saved(page, user, se
     assert not any(photo.doubt for photo in server.model().photos("s1"))
 
 
-@pytest.mark.parametrize(
-    ("choice", "counts"), [("Yes, Zoë", (2, 0)), ("No, zoe is someone else", (1, 1))]
-)
-def test_a_name_that_is_nearly_taken_is_asked_about(user, server, summary, choice, counts):
+def test_a_name_that_is_nearly_taken_is_asked_about(user, server, summary):
     user.serve(server.model().enroll("Zoë", orl_path(32, 1)), server)
-    user.enrol("zoe", orl_path(32, 2))
-    user.press(choice)
-    expect(summary).to_contain_text("Enrolled 1 photo")
-    assert (server.counts()["Zoë"], server.counts()["zoe"]) == counts
+    for photo, choice, name in [(2, "Yes, Zoë", "Zoë"), (3, "No, zoe is someone else", "zoe")]:
+        user.enrol("zoe", orl_path(32, photo))
+        user.press(choice)
+        expect(summary).to_have_text(f"Enrolled 1 photo of {name}.")
+    assert (server.counts()["Zoë"], server.counts()["zoe"]) == (2, 1)
 
 
 def test_moving_an_only_photo_says_that_its_person_goes(page, user, server, summary):

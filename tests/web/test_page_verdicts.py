@@ -37,6 +37,11 @@ def test_yes_enrols_a_guess_and_the_keyboard_undoes_it(page, user, server, guess
 def test_a_no_outlasts_the_slider_a_new_name_and_a_reload(page, user, server, guess, answer):
     photo, name = guess
     user.choose(photo)
+    page.get_by_role("button", name="No", exact=True).dblclick()
+    expect(answer).to_have_text("Unknown")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    user.press("Undo")
+    expect(answer).to_have_text(f"Probably {name}")
     user.press("No")
     expect(answer).to_have_text("Unknown")
     expect(page.locator(":focus")).to_have_text("Name this face")
@@ -59,15 +64,6 @@ def test_a_no_outlasts_the_slider_a_new_name_and_a_reload(page, user, server, gu
     expect(page.locator("#suggestions")).not_to_contain_text("Ada")
     user.answer("Ada")
     expect(answer).to_have_text("Ada")
-
-
-def test_a_double_click_on_no_is_one_no_and_can_be_undone(page, user, guess, answer):
-    user.choose(guess[0])
-    page.get_by_role("button", name="No", exact=True).dblclick()
-    expect(answer).to_have_text("Unknown")
-    expect(page.get_by_role("dialog")).to_have_count(0)
-    user.press("Undo")
-    expect(answer).to_have_text(f"Probably {guess[1]}")
 
 
 def test_presses_during_a_yes_do_nothing(page, user, server, guess, answer, report):
