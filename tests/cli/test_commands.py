@@ -73,7 +73,7 @@ def test_train_and_info_print_the_reference_json(cli):
 
 def test_train_says_what_it_chose_and_what_to_expect(cli, people, drawn):
     done = cli("train", "--faces", people)
-    assert "only about 1% of strangers" in done.out
+    assert "about 1% of strangers get one" in done.out
     assert "s12 (4)" in done.out
     assert "the recipe is classic" in done.err
     assert "cautious" in done.err
