@@ -67,6 +67,7 @@ def home(tmp_path_factory, orl, pick):
 
     for number in (5, 6, 7):
         photo(f"visitors/{number}.jpg", (6, number))
+        photo(f"later/{number}.jpg", (7, number))
         for heap in ("Pictures", "holiday"):
             photo(f"{heap}/{number}.jpg", (1, number), (2, number), (4, number))
     photo("Pictures/10.jpg", (1, 10), (2, 10))
@@ -193,7 +194,7 @@ def test_the_examples_run(page, terminal, tmp_path, monkeypatch, request):
     names = {"eigenfaces": eigenfaces}
     for language, example in examples(page):
         if "--output more" in example:  # a month later
-            shutil.copytree("visitors", "Pictures/new", ignore=shutil.ignore_patterns("2026*"))
+            os.rename("later", "Pictures/later")
         if language == "sh":
             terminal(example)
             for unnamed in list(tmp_path.glob("people/group-*")):  # as the reader is told to
