@@ -33,18 +33,19 @@ class Rule:
         The mean cosine that links a rough cluster, in the identity part alone, which is quick.
     link : float
         The mean cosine with which each is linked anew on all the weights.
-    slack, of_looser, of_tighter : float
-        What tight clusters need instead. See `needed`.
+    slack, of_looser, of_tighter, luck : float
+        What tight clusters need instead. See `needed` and `average_linkage`.
     face_margin, group_margin : float
         By how much each face, and a group's faces on average, must stand apart from its outsiders.
     """
 
-    copy: float = 0.92
+    copy: float = 0.91
     alike: float = 0.38
-    link: float = 0.22
-    slack: float = 0.15
+    link: float = 0.23
+    slack: float = 0.14
     of_looser: float = 0.74
     of_tighter: float = 0.42
+    luck: float = 0.1
     face_margin: float = 0.29
     group_margin: float = 0.35
 
@@ -128,8 +129,9 @@ def originals(rows: np.ndarray, photos: np.ndarray, cosine: float) -> np.ndarray
 def _proposed(rows: np.ndarray, photos: np.ndarray, rule: Rule) -> np.ndarray:
     """Label each face with the first of its cluster."""
     labels = average_linkage(_identity(rows), rule.alike, photos=photos)
-    for faces in _members(labels, 6):  # fewer cannot be two groups
-        labels[faces] = faces[average_linkage(rows[faces], rule.link, needed=rule.needed)]
+    for faces in _members(labels, 4):  # fewer are one group or none
+        parts = average_linkage(rows[faces], rule.link, needed=rule.needed, luck=rule.luck)
+        labels[faces] = faces[parts]
     return labels
 
 

@@ -23,6 +23,7 @@ def average_linkage(
     *,
     photos: np.ndarray | None = None,
     needed: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
+    luck: float = 0,
 ) -> np.ndarray:
     """Label each face with the first face of its cluster.
 
@@ -36,6 +37,8 @@ def average_linkage(
         Which photo each face is in. Two faces of one photo are never joined.
     needed : callable, optional
         A higher cosine that pairs of clusters need, from the mean cosine within each.
+    luck : float
+        Taken off that mean for two or three faces, which were joined for being the most alike.
     """
     n_faces = len(rows)
     means, sizes = np.array(rows, np.float32, order="C"), np.ones((n_faces, 1), np.float32)
@@ -57,7 +60,7 @@ def average_linkage(
         if photos is not None:
             seen_in = csr_array((np.ones(n_faces, bool), (labels, photos)))
             showing = seen_in[growing].T.tocsr()
-        within = _cohesions(means, sizes[:, 0])
+        within = _cohesions(means, sizes[:, 0]) - np.float32(luck) * (sizes[:, 0] <= 3)
         in_threads(partial(search, others=means[growing].T), blocks(stale))
         # A mean is no nearer than the nearest of its parts, so a lone cluster is finished.
         growing = growing[scores[growing] >= cosine]
@@ -78,9 +81,9 @@ def average_linkage(
 
 
 def _cohesions(means: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """The mean cosine within each cluster. In two or three faces it is partly luck, and is cut."""
+    """The mean cosine within each cluster, or 0 for a single face."""
     with_the_others = sizes * np.einsum("ij,ij->i", means, means) - 1
-    return with_the_others / np.where(sizes > 3, sizes - 1, sizes)
+    return with_the_others / np.maximum(sizes - 1, 1)
 
 
 def blocks(indices: np.ndarray) -> list[np.ndarray]:

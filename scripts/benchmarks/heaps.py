@@ -98,16 +98,12 @@ def pools(data: Path) -> dict[str, Pool]:
     """The main face of every photo, as `group` aligns it. LFW's outsiders include its crowd."""
     with open(data / "groups.csv", encoding="utf-8", newline="") as file:
         young = [data / x["path"] for x in csv.DictReader(file) if x["age"] in ("0-2", "3-9")]
-    aligner, lfw = empty_model().aligner("yunet"), lfw_pool(data)
-    crowd, children = (
-        face_matrix([Photo(path, path.name) for path in paths], aligner)
-        for paths in (find_images(data / "lfw/crowd"), young)
-    )
+    aligner, passing = empty_model().aligner("yunet"), find_images(data / "lfw/crowd")[:N_BURSTS]
     sets = {"Caltech": data / "caltech", "ORL": ORL, "Yale A": data / "yale-a"}
     return {name: pool_of(folder, detector="yunet") for name, folder in sets.items()} | {
-        "LFW": Pool(lfw.faces.joined(crowd), lfw.outsiders + len(crowd)),
-        "Children": Pool(children),
-        "Bursts": Pool(face_matrix(list(_frames(crowd.paths[:N_BURSTS])), aligner)),
+        "LFW": lfw_pool(data, crowd=True),
+        "Children": Pool(face_matrix([Photo(path, path.name) for path in young], aligner)),
+        "Bursts": Pool(face_matrix(list(_frames(passing)), aligner)),
     }
 
 

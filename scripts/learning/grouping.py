@@ -22,6 +22,7 @@ STEPS = {
     "slack": 0.01,
     "of_looser": 0.02,
     "of_tighter": 0.03,
+    "luck": 0.02,
     "face_margin": 0.005,
     "group_margin": 0.01,
 }

@@ -45,7 +45,7 @@ def test_it_needs_no_model_and_counts_a_photo_once(cli, heap):
     done = cli("group", heap, "heap/s35", "heap/../heap/s35", *WHOLE, "--json")
     assert (done.code, summary(done)) == (0, ([(None, ["s6"] * 4), (None, ["s22"] * 3)], 1))
     assert done.lines[0]["groups"][0]["faces"][0]["box"] == [0, 0, 92, 112]
-    assert summary(cli("group", heap, *WHOLE, "--json", "--min-size", 4))[1] == 4
+    assert summary(cli("group", heap, *WHOLE, "--json", "--min-size", 5)) == ([], 8)
 
 
 def test_a_model_of_any_recipe_names_whom_it_knows(cli, heap, each_small_model):
