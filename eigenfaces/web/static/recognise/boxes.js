@@ -5,10 +5,10 @@ import { kindOf, titleOf } from "../words.js";
 
 // Classes of a label, best first. A wrapped one has a line for each word, and a short one is no
 // wider than its box.
+const SIDES = ["above", "above end", "above middle", "below", "below end", "below middle"];
 const PLACES = [
-  "above", "above end", "below", "below end", "above wrapped", "below wrapped",
-  "above wrapped tiny", "below wrapped tiny", "above short", "below short",
-  "above short tiny", "below short tiny", "inside short tiny",
+  ...["", " wrapped", " wrapped tiny"].flatMap((form) => SIDES.map((side) => side + form)),
+  "above short", "below short", "above short tiny", "below short tiny", "inside short tiny",
 ];
 const MOST_COVERED = 0.2; // of the height of a label's own box, which is then only hair
 const MOST_NAMED_BOXES = 6; // in a crowd, the unknown have only their number
