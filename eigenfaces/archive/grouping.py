@@ -11,9 +11,11 @@ from eigenfaces.archive.clustering import find_groups
 from eigenfaces.archive.groups import Group, GroupFace
 from eigenfaces.archive.judging import judge, judge_photos
 from eigenfaces.archive.naming import name_groups
+from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.faces.matrix import Skipped
 from eigenfaces.faces.photos import Scanned
 from eigenfaces.faces.scan import scan
+from eigenfaces.io.boxes import PixelBox
 from eigenfaces.io.collections import Photo, find_photos
 from eigenfaces.model.api import empty_model
 from eigenfaces.model.batch import Recognised, check_model, uses_shipped_space
@@ -130,6 +132,7 @@ def group_scanned(
     faces: list[GroupFace] = []
     read: list[Path] = []
     skipped: list[Skipped] = []
+    cut_off: list[PixelBox] = []
 
     def noted(found: Scanned) -> Scanned:
         if found.error:
@@ -137,6 +140,9 @@ def group_scanned(
         else:
             read.append(found.photo.path)
         for face in (each for each in found.faces if each.is_face is not False):
+            if _is_cut_off(face, found):
+                cut_off.append(face.box)
+                continue
             beside = tuple(other.box for other in found.faces if other is not face)
             faces.append(
                 GroupFace(found.photo.path, face.box, None, beside, face.key, face.weights)
@@ -152,8 +158,16 @@ def group_scanned(
     weights: list[Any] = [face.weights for face in faces]
     clusters = find_groups(weights, [numbers[face.path] for face in faces], min_size)
     groups = tuple(Group(None, tuple(faces[at] for at in each)) for each in clusters)
-    found = Grouping(groups, len(faces) - _size(groups), tuple(read), tuple(skipped))
+    ungrouped = len(faces) + len(cut_off) - _size(groups)
+    found = Grouping(groups, ungrouped, tuple(read), tuple(skipped))
     return found.named(judged, min_size) if judged else found
+
+
+def _is_cut_off(face: AlignedFace, found: Scanned) -> bool:
+    """Whether it is a bystander's at the photo's edge. Those are alike in what they lack."""
+    (x, y, width, height), (rows, columns) = face.box, found.shape
+    at_the_edge = min(x, y, columns - x - width, rows - y - height) <= 0
+    return at_the_edge and any(other.prominence > face.prominence for other in found.faces)
 
 
 def _size(groups: Iterable[Group]) -> int:

@@ -34,7 +34,9 @@ if TYPE_CHECKING:
     metavar="DIR",
     help="Write a folder of face pictures for each group, in this new folder.",
 )
-@options.replace
+@click.option(
+    "--replace", is_flag=True, help="Swap out the face pictures in DIR, and your sorting with them."
+)
 @options.index
 @options.thorough
 @options.detector

@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -184,6 +185,21 @@ def test_scanned_faces_are_grouped_and_split_without_their_photos(heap, tmp_path
     one, other = group_scanned(scanned).groups
     halves = eigenfaces.Group("Ada", other.faces + one.faces).split()
     assert halves == (one, other)
+
+
+@pytest.mark.parametrize(("x", "n_groups"), [(0, 1), (5, 2)])
+def test_bystanders_whom_the_edge_cuts_off_make_no_group(heap, tmp_path, x, n_groups):
+    aligner = eigenfaces.empty_model().aligner("none")
+    mains, others = (
+        scan(find_photos(tmp_path / heap / s), aligner, weigh=True) for s in ("s6", "s22")
+    )
+    scanned = []
+    for one, other in zip(list(mains)[1:], others, strict=True):
+        main = replace(one.faces[0], box=(200, 0, 92, 112), prominence=2)
+        bystander = replace(other.faces[0], box=(x, 50, 92, 112), prominence=1)
+        scanned.append(replace(one, faces=[main, bystander], shape=(300, 400)))
+    found = group_scanned(scanned, min_size=2)
+    assert (len(found.groups), found.ungrouped) == (n_groups, 6 - 3 * n_groups)
 
 
 @pytest.fixture
