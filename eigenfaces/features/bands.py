@@ -13,7 +13,6 @@ import numpy as np
 from eigenfaces.detection.filters import gaussian
 
 N_BANDS = 14  # from the hair to the chin: one for each row of Gabor magnitudes
-USUAL, UNUSUAL = 0.5, 0.9  # quantiles of the population, at which a band's excess is 0 and 1
 # These were chosen on LFW, as the strongest damping that costs plain photos next to nothing.
 _LIMIT, _STEEPNESS = 1.8, 3
 _CALM = 0.3  # the quantile of a face's own bands that shows what its light does to all of them
@@ -32,7 +31,7 @@ class Bands:
     precisions : float32 array of shape (n_features,)
         Times the squared deviations, they add up to about 1 in each band of a plain face.
     distances : float array of shape (2, N_BANDS)
-        The population's `log_distances`, at USUAL and UNUSUAL.
+        The population's `log_distances`: its median, and about its ninth decile.
     """
 
     bands: np.ndarray

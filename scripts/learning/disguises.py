@@ -14,7 +14,7 @@ import numpy as np
 import scipy.linalg
 from numpy.random import Generator
 
-from eigenfaces.features.bands import N_BANDS, UNUSUAL, USUAL, Bands
+from eigenfaces.features.bands import N_BANDS, Bands
 from eigenfaces.features.descriptors import describe, describe_by_kind
 from eigenfaces.features.face_space import FILE, face_space
 from eigenfaces.features.gabor import SHAPE
@@ -25,7 +25,10 @@ SEED = 0
 N_PHOTOS = 2500  # of each source
 N_DISGUISES, N_WEARERS = 3000, 4
 # These were chosen on LFW: more directions cost plain photos their names.
-IDENTITY_DIRECTIONS, TEXTURE_DIRECTIONS = 20, 60
+IDENTITY_DIRECTIONS, TEXTURE_DIRECTIONS = 24, 60
+# Of each band's spread: at the hair, the eyes, and below. The population's own glasses widen the
+# eyes', though that is where a disguise weighs most.
+LENIENCE = np.repeat([1.1, 0.75, 1.15], [4, 4, 6])
 RIDGE = 0.4  # of each kind of feature's mean variance
 
 _KINDS = describe_by_kind(np.zeros((1, *SHAPE), np.uint8)).values()
@@ -73,8 +76,8 @@ def _measure_bands(plain: np.ndarray) -> Bands:
     which = (N_BANDS * np.concatenate(heights)).astype(np.int8)
     precisions = 1 / (np.square(plain).mean(axis=0) + 1e-12) / np.bincount(which)[which]
     unmeasured = Bands(which, precisions.astype(np.float32), np.empty(0))
-    distances = np.quantile(unmeasured.log_distances(plain), [USUAL, UNUSUAL], axis=0)
-    return Bands(which, unmeasured.precisions, distances)
+    usual, high = np.quantile(unmeasured.log_distances(plain), [0.5, 0.9], axis=0)
+    return Bands(which, unmeasured.precisions, np.array([usual, usual + LENIENCE * (high - usual)]))
 
 
 def _one_disguise(

@@ -91,7 +91,7 @@ def _worn(opacity: np.ndarray, grey: np.ndarray | float) -> Disguise:
 
     def wear(face: np.ndarray, random: Generator) -> np.ndarray:
         move = cv2.getRotationMatrix2D((45.5, 50), random.normal(0, 2), random.normal(1, 0.03))
-        move[:, 2] += random.normal(0, 1, 2)
+        move = move + np.outer(random.normal(0, 1, 2), (0, 0, 1))
         moved = cv2.warpAffine(layers, move, SHAPE[::-1], borderMode=cv2.BORDER_REPLICATE)
         return np.rint(face * (1 - moved[..., 0]) + moved[..., 1]).astype(np.uint8)
 
