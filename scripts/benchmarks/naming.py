@@ -80,7 +80,7 @@ def _others(data: Path, lfw: Pool) -> Iterable[list[str]]:
     photos = [photo for photo in photos if counts[photo.name] >= 3 and photo.name not in seen]
     others = face_matrix(photos, Aligner(strangers.alignment))
     pool = Pool(replace(others, skipped=()).joined(strangers), len(strangers))
-    for people, count in ((5, 60), (90, 3)):
+    for people, count in ((5, 60), (50, 4)):
         got = mean_outcome(pool.draws(people, 3, count))
         yield _row(f"{people} x 3", got, _holds_rate(got))
 
