@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import signal
 import sys
 import time
 import warnings
@@ -174,3 +175,26 @@ def _start_bar() -> "Bars":
     bars.add_task("", total=None)
     bars.start()
     return bars
+
+
+@contextmanager
+def stopping_on_signals() -> Iterator[None]:
+    """A service manager's request to stop, or a closed terminal, acts like Ctrl-C."""
+    terminals = list(filter(os.isatty, (1, 2)))
+
+    def hang_up(*_: object) -> None:
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # both the shell and the system send one
+        for each in terminals:
+            if not os.isatty(each):  # it is gone, and writing to it would fail
+                os.dup2(os.open(os.devnull, os.O_WRONLY), each)
+        raise KeyboardInterrupt
+
+    before = {signal.SIGTERM: signal.signal(signal.SIGTERM, signal.default_int_handler)}
+    if os.name == "posix" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as by nohup
+        before[signal.SIGHUP] = signal.signal(signal.SIGHUP, hang_up)
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            if signal.getsignal(number) != signal.SIG_IGN:
+                signal.signal(number, handler)

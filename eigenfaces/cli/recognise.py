@@ -1,10 +1,8 @@
 """Recognise: `recognize`, `verify` and `watch`."""
 
-import os
 import re
-import signal
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -296,7 +294,7 @@ def watch(
     camera = bool(re.fullmatch("[0-9]{1,9}", source))
     live = camera or is_stream(source)
     bar = nullcontext(silent) if live or events else console.progress_bar()
-    with _stopping_on_signals(), bar as progress:
+    with console.stopping_on_signals(), bar as progress:
         viewing = video.watch(
             model,
             int(source) if camera else source,
@@ -322,29 +320,6 @@ def watch(
     if viewing.ending == "interrupted" and not live:  # when live, that is the way to finish
         console.notice(f"stopped at {_clock(viewing.seconds)}, before the end of {source}")
         raise SystemExit(_INTERRUPTED)
-
-
-@contextmanager
-def _stopping_on_signals() -> Iterator[None]:
-    """A service manager's request to stop, or a closed terminal, keeps the results like Ctrl-C."""
-    terminals = list(filter(os.isatty, (1, 2)))
-
-    def hang_up(*_: object) -> None:
-        signal.signal(signal.SIGHUP, signal.SIG_IGN)  # both the shell and the system send one
-        for each in terminals:
-            if not os.isatty(each):  # it is gone, and writing to it would fail
-                os.dup2(os.open(os.devnull, os.O_WRONLY), each)
-        raise KeyboardInterrupt
-
-    before = {signal.SIGTERM: signal.signal(signal.SIGTERM, signal.default_int_handler)}
-    if os.name == "posix" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # as by nohup
-        before[signal.SIGHUP] = signal.signal(signal.SIGHUP, hang_up)
-    try:
-        yield
-    finally:
-        for number, handler in before.items():
-            if signal.getsignal(number) != signal.SIG_IGN:
-                signal.signal(number, handler)
 
 
 def _say_watching(time: float, _: object) -> None:

@@ -178,7 +178,7 @@ def serve(
         if not no_browser:
             stack.enter_context(browser.opened_in_browser(url))
 
-    with suppress(KeyboardInterrupt), ExitStack() as stack:
+    with suppress(KeyboardInterrupt), console.stopping_on_signals(), ExitStack() as stack:
         server.serve(model_path, port, folder, index, ready=ready)
 
 

@@ -1,4 +1,5 @@
 import json
+import os
 import signal
 import socket
 import subprocess
@@ -37,6 +38,18 @@ def test_ctrl_c_ends_it_cleanly(server):
         server.process.send_signal(signal.SIGINT)
         assert server.process.wait(30) == 0
     assert "Traceback" not in server.log.read_text()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
+def test_a_request_to_stop_leaves_no_file_with_the_token(model_path, tmp_path):
+    command = [sys.executable, "-m", "eigenfaces", "serve", "--model", model_path, "--port", "0"]
+    settings = os.environ | {"TMPDIR": str(tmp_path), "BROWSER": "echo %s"}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=settings) as process:
+        _, opened = process.stdout.readline(), process.stdout.readline()
+        process.terminate()
+    assert opened.startswith(tmp_path.as_uri())
+    assert process.returncode == 0
+    assert not list(tmp_path.rglob("*.html"))
 
 
 def test_an_upload_over_the_limit_is_refused_in_words(server):
