@@ -97,6 +97,7 @@ def test_clicks_on_a_group_start_a_gallery_and_no_label_covers_another(
               [...document.querySelectorAll(selector)].map((x) => x.getBoundingClientRect()))"""
         )
         assert all(label["width"] for label in labels)
+        expect(left.locator("bdi")).to_be_visible()
         for one, other in itertools.permutations(range(3), 2):
             assert not overlap(labels[one], labels[other])
             head = faces[other]

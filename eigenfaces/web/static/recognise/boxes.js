@@ -3,12 +3,13 @@
 import { el, nameOf } from "../dom.js";
 import { kindOf, titleOf } from "../words.js";
 
-// Classes of a label, best first. A wrapped one has a line for each word, and a short one is no
-// wider than its box.
+// Classes of a label, best first. A wrapped one has a line for each word. A cut one ends in "…",
+// and so does a short one, which is no wider than its box.
 const SIDES = ["above", "above end", "above middle", "below", "below end", "below middle"];
+const FORMS = ["", " wrapped", " wrapped tiny", " cut tiny"];
 const PLACES = [
-  ...["", " wrapped", " wrapped tiny"].flatMap((form) => SIDES.map((side) => side + form)),
-  "above short", "below short", "above short tiny", "below short tiny", "inside short tiny",
+  ...FORMS.flatMap((form) => SIDES.map((side) => side + form)),
+  "above short tiny", "below short tiny", "inside short tiny",
 ];
 const MOST_COVERED = 0.2; // of the height of a label's own box, which is then only hair
 const MOST_NAMED_BOXES = 6; // in a crowd, the unknown have only their number
@@ -53,7 +54,7 @@ function placeLabels(layer) {
       // Above or below someone else's head, it would be read as theirs.
       const misleads = [...layer.children].some((other) =>
         other !== box && !place.includes("short") && !apart(area, withHeadroom(taken.get(other))));
-      const isWhole = place.includes("short") || label.scrollWidth <= label.clientWidth;
+      const isWhole = /cut|short/.test(place) || label.scrollWidth <= label.clientWidth;
       return isFree && isWhole && !misleads && holds(edges, area);
     };
     label.className = PLACES.find(isClear) ?? "no-room"; // the face's card has its name
