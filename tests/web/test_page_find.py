@@ -1,5 +1,6 @@
 """The Find view in real Chromium, against a real server."""
 
+import shutil
 from zipfile import ZipFile
 
 from helpers import orl_face, scene
@@ -49,6 +50,20 @@ def test_an_untick_holds_and_confirming_takes_every_other_yes(page, user, server
     page.get_by_label("Include s30/1.pgm").check()
     page.get_by_role("region", name="Unlikely").get_by_role("button", name="Confirm").click()
     expect(page.locator("#outcome")).to_contain_text("Enrolled 1 photo of s2.")
+
+
+def test_only_those_under_probably_that_are_picked_are_acted_on(page, user, server, album, guess):
+    photo, name = guess
+    shutil.copy(photo, server.album)
+    album()
+    search(user, name)
+    probably = page.get_by_role("region", name="Probably")
+    expect(probably.get_by_role("checkbox")).not_to_be_checked()
+    expect(probably.get_by_role("button", name="Confirm")).to_have_count(0)
+    probably.get_by_role("checkbox").check()
+    user.press(f"Not {name}")
+    expect(page.locator("#find-status")).to_contain_text("1 you said no")
+    assert [each.name for each in server.model().rejections] == [name]
 
 
 def test_a_found_face_is_opened_downloaded_and_tagged(page, user, server, album, tmp_path):

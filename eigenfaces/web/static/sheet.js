@@ -12,7 +12,7 @@ const PAGE_SIZE = 24;
  * and a `path`, and may have a `note`; unless it `isFixed`, it has a box that may be `ticked`.
  * `onTick` takes a face and its new state. Without it, ticks are only a selection, and start empty.
  * `onAct` takes all the ticked faces, on show or not, and `label` words its button for them.
- * `actions` are more buttons, as [verb, onclick, name]. A `folded` sheet hides its faces at first.
+ * `actions` are more such buttons, as [verb, act, name]. A `folded` sheet hides its faces at first.
  */
 export function sheet({ id, className = "known", onTick, onAct }) {
   const [tiles, selected] = [new Map(), new Set()];
@@ -83,8 +83,9 @@ export function sheet({ id, className = "known", onTick, onAct }) {
       const isAll = faces.every((face) => face.isFixed || isTicked(face));
       setText(act, label(length.toLocaleString("en"), isAll));
     }
-    const buttons = actions.filter(Boolean).map(([verb, onclick, name]) =>
-      actionButton({ id: `${id}-${verb}`, onclick }, verb, name && " ", name && nameOf(name)));
+    const buttons = actions.filter((each) => each && (onTick || length)).map(([verb, act, name]) =>
+      actionButton({ id: `${id}-${verb}`, onclick: () => act(shown.faces.filter(isTicked)) },
+        verb, name && " ", name && nameOf(name)));
     if (others.textContent !== buttons.map((each) => each.textContent).join("")) {
       refill(others, buttons);
     }

@@ -5,11 +5,12 @@ import { $, setText } from "../dom.js";
 import { isRead, loader, noteOn } from "../folder.js";
 import { keepingPlace, sheet } from "../sheet.js";
 import { state } from "../state.js";
-import { isTicked, nameFaces, tick } from "../verdicts.js";
+import { isTicked, nameFaces, refuse, tick } from "../verdicts.js";
 import { capital, count, sentence } from "../words.js";
 
 // In the words of `eigenfaces find`, each with its colour.
 const ANSWERS = { yes: "known", probably: "probably", "you said no": "unknown", unlikely: "unknown" };
+const DOUBTFUL = ["probably", "unlikely"]; // mostly strangers in a large folder, so none starts ticked
 
 const [sought, status] = [$("#find-name"), $("#find-status")];
 const pinned = new Map(); // by id, the heading of a face that was ticked here, and stays under it
@@ -47,7 +48,8 @@ function start(wanted) {
       nameFaces(ticked, name);
     };
     const id = `found-${at}`;
-    return { answer, ...sheet({ id, className, onAct, onTick: answer !== "unlikely" && onTick }) };
+    const ticking = !DOUBTFUL.includes(answer) && { onTick };
+    return { answer, ...sheet({ id, className, onAct, ...ticking }) };
   });
   $("#found").replaceChildren(...sheets.map((each) => each.element));
   setText(status, name && isRead() ? "Searching…" : "");
@@ -78,7 +80,8 @@ function show() {
     const own = (byAnswer.get(answer) ?? []).map(dress).sort((a, b) => a.isFixed - b.isFixed);
     const { length } = own.filter((face) => face.enrolled === name);
     const remark = length > 0 && [` · ${length.toLocaleString("en")} enrolled`];
-    show({ faces: own, title: capital(answer), remark, label });
+    const actions = [answer === "probably" && ["Not", (ticked) => refuse(ticked, name), name]];
+    show({ faces: own, title: capital(answer), remark, label, actions });
   }
 }
 
