@@ -78,13 +78,8 @@ class Collection:
                 self._publish(None, work={"task": "Listing photos", "done": 0, "total": 0})
                 self._reader.submit(self._read, model, self._reading)
 
-    def split(self, model: Recognizer, id: str | None) -> None:
-        """Split the group of the face with this id or, for None, undo the last split."""
-        contents = self.contents(model)
-        if id:
-            contents.split(contents.face(id))
-        else:
-            contents.unsplit()
+    def announce(self) -> None:
+        """Have every open page fetch the groups again."""
         self.edition = token_hex(4)
 
     def close(self) -> None:
@@ -144,7 +139,7 @@ class Collection:
             progress("Sorting the faces", 0, 0)
 
         with collecting_notices() as notices:
-            contents.fill(scanned(), model)
+            contents.fill(scanned())
         contents.notices = [str(each) for each in notices[:_MOST_NOTICES]]
         if len(notices) > _MOST_NOTICES:
             contents.notices.append(f"{len(notices) - _MOST_NOTICES:,} more notices are not shown")

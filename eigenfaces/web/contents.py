@@ -7,7 +7,6 @@ import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -23,7 +22,6 @@ from eigenfaces.io.boxes import PixelBox
 from eigenfaces.io.names import printable
 from eigenfaces.model.recognizer import Recognizer
 
-_SMALLEST_PART = 3  # as for a group: fewer faces were only weeded out
 _NO_PICTURE = np.empty((0, 0), np.uint8)
 
 
@@ -49,7 +47,7 @@ class Sighting:
 
 
 class Contents:
-    """The photos' faces, and their groups, which have no names.
+    """The photos' faces, and their groups, which have no names and are not split.
 
     A face's pixels and weights take 15 kB, so they wait in a file that has no name.
     """
@@ -59,7 +57,6 @@ class Contents:
         self.faces: dict[str, Sighting] = {}
         self.groups: list[Group] = []
         self.notices: list[str] = []
-        self._unsplit: list[Group] = []
         self._by_place: dict[tuple[Path, PixelBox], Sighting] = {}
         self._offsets: dict[Path, int] = {}
         self._file, self._lock = TemporaryFile(), threading.Lock()  # noqa: SIM115
@@ -69,10 +66,10 @@ class Contents:
         """How many photos were read."""
         return len(self._offsets)
 
-    def fill(self, scanned: Iterable[Scanned], model: Recognizer) -> None:
+    def fill(self, scanned: Iterable[Scanned]) -> None:
         """Take in the photos, and group their faces."""
-        groups = group_scanned(self._kept(each) for each in scanned if not each.error).groups
-        self.groups = [part for group in groups for part in self._as_named(group, model)]
+        found = group_scanned(self._kept(each) for each in scanned if not each.error)
+        self.groups = list(found.groups)
 
     def photos(self, paths: Iterable[Path] | None = None) -> Iterator[Scanned]:
         """These photos, or all, one by one and with their pictures."""
@@ -108,15 +105,6 @@ class Contents:
         detected, keys = tuple(x.detected for x in faces), tuple(x.key for x in faces)
         return Faces(matrix, [name] * len(faces), paths, self.alignment, (), detected, keys=keys)
 
-    def split(self, face: Sighting) -> None:
-        """Put the two parts of this face's group in its place."""
-        parts = (each.split() if face in self.faces_of(each) else [each] for each in self.groups)
-        self._unsplit, self.groups = self.groups, list(chain.from_iterable(parts))
-
-    def unsplit(self) -> None:
-        """Undo the last split."""
-        self.groups = self._unsplit or self.groups
-
     def _kept(self, found: Scanned) -> Scanned:
         path = found.photo.path
         self._offsets[path] = self._file.tell()
@@ -128,17 +116,3 @@ class Contents:
             seen = Sighting(*where, bool(face.is_face), face.key, digest.hex())
             self.faces[seen.id] = self._by_place[path, face.box] = seen
         return found
-
-    def _as_named(self, group: Group, model: Recognizer) -> list[Group]:
-        """A group, split again where its parts were named apart. So a split outlasts a restart."""
-
-        def names_in(part: Group) -> list[str]:
-            return [name for face in self.faces_of(part) if (name := face.owner_in(model))]
-
-        if len(names_in(group)) < _SMALLEST_PART:
-            return [group]
-        one, other = group.split()
-        are_apart = set(names_in(one)).isdisjoint(names_in(other))
-        if are_apart and min(len(one.faces), len(other.faces)) >= _SMALLEST_PART:
-            return self._as_named(one, model) + self._as_named(other, model)
-        return [group]

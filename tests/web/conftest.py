@@ -101,6 +101,8 @@ def shared_server(tmp_path_factory):
 def server(shared_server, twelve_people):
     """Running, on the twelve people."""
     twelve_people.save(shared_server.path)
+    for splits in shared_server.path.parent.glob(".*.splits"):
+        splits.unlink()
     shared_server.start()
     return shared_server
 

@@ -104,7 +104,7 @@ def test_with_an_index_a_restart_reads_no_photo(serving, tmp_path, monkeypatch):
     assert [len(each["faces"]) for each in groups["groups"]] == [5, 5]
 
 
-def test_parts_that_were_named_apart_stay_apart_after_a_restart(serving, folder):
+def test_a_split_outlasts_a_restart_and_moved_photos_until_it_is_undone(serving, folder):
     shutil.rmtree(folder)
     copy_orl(folder, [32], range(1, 11))
 
@@ -116,8 +116,14 @@ def test_parts_that_were_named_apart_stay_apart_after_a_restart(serving, folder)
     client.post("/api/folder/split", data={"face": whole[0]})
     (_, one), (_, other) = groups(client)
     assert sorted(one + other) == sorted(whole)
+    assert groups(serving()) == [(None, one), (None, other)]
+    client.post("/api/folder/split", data={"face": one[-1]})
+    assert len(groups(serving())) == 3
+    client.post("/api/folder/split", data={"undo": 1})
     client.post("/api/folder/enroll", data={"name": "Ada", "face": one})
     assert groups(serving()) == groups(client) == [("Ada", one), (None, other)]
+    (folder / "s32").rename(folder / "moved")
+    assert [len(faces) for _, faces in groups(serving())] == [len(one), len(other)]
 
 
 def test_tags_that_were_counted_for_an_earlier_model_are_not_written(serving, folder):

@@ -11,8 +11,12 @@ from eigenfaces.archive.judging import judge, what_to_expect
 from eigenfaces.archive.naming import name_groups
 from eigenfaces.io.names import printable
 from eigenfaces.model.recognizer import Recognizer
+from eigenfaces.runtime.progress import Progress
 from eigenfaces.web import arguments, context, downloads, pictures
+from eigenfaces.web.changing import change
 from eigenfaces.web.contents import Contents, Sighting
+from eigenfaces.web.refusals import Answer
+from eigenfaces.web.splits import Splits
 
 routes = Blueprint("folder", __name__, url_prefix="/folder")
 _HEADINGS = {"rejected": "you said no", "not a face": "unlikely"}
@@ -23,7 +27,7 @@ def groups() -> dict[str, Any]:
     """The groups, each with its least typical face first, and the faces in none."""
     model, contents = context.model_or_empty(), context.contents()
     faces = {id: _described(each, model) for id, each in contents.faces.items()}
-    base, listed, placed = contents.groups, [], set()
+    base, listed, placed = Splits(context.live().path).applied(contents.groups), [], set()
     for number, (group, named) in enumerate(
         zip(base, _named(model, contents, base), strict=True), 1
     ):
@@ -94,11 +98,22 @@ def read() -> dict[str, Any]:
 
 
 @routes.post("/split")
-def split() -> dict[str, Any]:
+def split() -> Answer:
     """Cut a face's group in two or, with `undo`, join the last one again."""
-    face = None if arguments.flag("undo") else arguments.face_id()
-    context.collection().split(context.model_or_empty(), face)
-    return {}
+    collection, contents = context.collection(), context.contents()
+    face = None if arguments.flag("undo") else contents.face(arguments.face_id())
+    splits = Splits(context.live().path)
+
+    def work(progress: Progress) -> dict[str, Any]:
+        if face is None:
+            splits.undo()
+        for group in splits.applied(contents.groups):
+            if face in contents.faces_of(group):
+                splits.add(group)
+        collection.announce()
+        return {}
+
+    return change(work)
 
 
 def _search(model: Recognizer, contents: Contents, name: str) -> tuple[list[Found], float | None]:
