@@ -80,9 +80,9 @@ DISGUISES: dict[str, Disguise] = {
     "Blur": _out_of_focus(0.1),
     "Heavy blur": _out_of_focus(0.2),
     "Mosaic": _mosaic,
-    # These chose no setting.
     "Square sunglasses": _drawn((25, _SQUARE), (25, -np.conj(_SQUARE)), (25, _BRIDGE)),
     "Small round sunglasses": _drawn(*((5, _oval(x, 0.3, 0.3)) for x in (-0.5, 0.5))),
+    # These chose no setting.
     "Big grey sunglasses": _drawn(*((70, _oval(x + 0.05j, 0.5, 0.4)) for x in (-0.52, 0.52))),
     "Blue mask": _drawn((165, _mirrored(0.85 + 0.45j, 0.85 + 1.6j))),
     "Woollen hat": _drawn((110, _mirrored(0.8 - 1.8j, 1.2 - 0.3j))),
