@@ -5,7 +5,7 @@ import pickle
 import threading
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,6 +15,7 @@ from werkzeug.exceptions import NotFound
 
 from eigenfaces.archive.grouping import group_scanned
 from eigenfaces.archive.groups import Group
+from eigenfaces.archive.judging import Judgement, judge
 from eigenfaces.detection.aligner import AlignedFace, Alignment
 from eigenfaces.faces.matrix import Faces, fingerprint
 from eigenfaces.faces.photos import Scanned
@@ -58,13 +59,14 @@ class Contents:
         self.groups: list[Group] = []
         self.notices: list[str] = []
         self._by_place: dict[tuple[Path, PixelBox], Sighting] = {}
-        self._offsets: dict[Path, int] = {}
+        self._judged: dict[bool, tuple[object, Judgement]] = {}
+        self._photos: dict[Path, tuple[Scanned, int]] = {}  # and where the file has its faces
         self._file, self._lock = TemporaryFile(), threading.Lock()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 
     def __len__(self) -> int:
         """How many photos were read."""
-        return len(self._offsets)
+        return len(self._photos)
 
     def fill(self, scanned: Iterable[Scanned]) -> None:
         """Take in the photos, and group their faces."""
@@ -73,11 +75,24 @@ class Contents:
 
     def photos(self, paths: Iterable[Path] | None = None) -> Iterator[Scanned]:
         """These photos, or all, one by one and with their pictures."""
-        for path in self._offsets if paths is None else paths:
+        for path in self._photos if paths is None else paths:
+            found, offset = self._photos[path]
             with self._lock:
-                self._file.seek(self._offsets[path])
-                found = pickle.load(self._file)
-            yield found
+                self._file.seek(offset)
+                faces = pickle.load(self._file)
+            yield replace(found, faces=faces)
+
+    def judged(self, model: Recognizer, person: str | None = None) -> Judgement:
+        """Every photo as a search for this person or, for None, who is in the groups' photos.
+
+        The latest of each kind is kept, for a reload, a split or a download.
+        """
+        question, judgement = self._judged.get(person is None, (None, None))
+        if judgement is None or question != (model, person):
+            grouped = dict.fromkeys(face.path for group in self.groups for face in group.faces)
+            judgement = judge(model, self.photos(None if person else grouped), person=person)
+            self._judged[person is None] = (model, person), judgement
+        return judgement
 
     def face(self, id: str) -> Sighting:
         """The face with this id."""
@@ -107,8 +122,8 @@ class Contents:
 
     def _kept(self, found: Scanned) -> Scanned:
         path = found.photo.path
-        self._offsets[path] = self._file.tell()
-        pickle.dump(found, self._file)
+        self._photos[path] = replace(found, faces=[]), self._file.tell()
+        pickle.dump(found.faces, self._file)
         shown = printable(os.fspath(path)[len(os.fspath(self.folder)) :].replace(os.sep, "/"))
         for face in found.faces:
             id, digest = sha256(os.fsencode(path) + face.key.encode()), fingerprint(face.image)

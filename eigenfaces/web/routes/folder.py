@@ -7,7 +7,7 @@ from werkzeug.exceptions import NotFound
 
 from eigenfaces.archive.find import Found
 from eigenfaces.archive.groups import Group
-from eigenfaces.archive.judging import judge, what_to_expect
+from eigenfaces.archive.judging import what_to_expect
 from eigenfaces.archive.naming import name_groups
 from eigenfaces.io.names import printable
 from eigenfaces.model.recognizer import Recognizer
@@ -117,7 +117,7 @@ def split() -> Answer:
 
 
 def _search(model: Recognizer, contents: Contents, name: str) -> tuple[list[Found], float | None]:
-    judged = context.workers().search(lambda: judge(model, contents.photos(), person=name))
+    judged = context.workers().search(lambda: contents.judged(model, name))
     found = [Found(each.photo.path, match) for each, matches in judged.photos for match in matches]
     return sorted(found, key=lambda each: each.match.distance), judged.expected_wrong
 
@@ -131,8 +131,9 @@ def _described(face: Sighting, model: Recognizer) -> dict[str, Any]:
 
 def _named(model: Recognizer, contents: Contents, groups: list[Group]) -> list[Group | None]:
     """Each group with its name, or None if it is dismissed. One by one, so that none are joined."""
-    paths = dict.fromkeys(face.path for group in groups for face in group.faces)
-    judged = context.workers().search(lambda: judge(model, contents.photos(paths)))
+    if not (model.names or model.rejections):
+        return list(groups)
+    judged = context.workers().search(lambda: contents.judged(model))
     by_path = {each[0].photo.path: each for each in judged.photos}
     named = (name_groups([x], [by_path[face.path] for face in x.faces], 1) for x in groups)
     return [next(iter(each), None) for each in named]
