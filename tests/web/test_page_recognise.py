@@ -78,7 +78,8 @@ def test_clicks_on_a_group_start_a_gallery_and_no_label_covers_another(
     user.choose(group)
     boxes = page.locator("#results .box")
     expect(boxes).to_have_text([re.compile(r"\d Unknown")] * 3)
-    left, middle, right = sorted(boxes.all(), key=lambda box: box.bounding_box()["x"])
+    lefts = page.evaluate("[...document.querySelectorAll('#results .box')].map(x => x.offsetLeft)")
+    left, middle, right = (boxes.nth(lefts.index(x)) for x in sorted(lefts))
     long_name = "Wolfeschlegelsteinhausenbergerdorff"
     for box, name in [(left, long_name), (right, "Ada")]:
         box.click()
