@@ -69,6 +69,14 @@ def test_a_dropped_photo_is_asked_about_again_when_the_command_line_enrols_it(pa
     expect(page.locator("#results .box")).to_have_text(MARKUP)
 
 
+def labels_and_boxes(page):
+    """In one step, as the boxes are drawn again when a new model answers."""
+    return page.evaluate(
+        """["#results .box > span", "#results .box"].map((selector) =>
+          [...document.querySelectorAll(selector)].map((x) => x.getBoundingClientRect()))"""
+    )
+
+
 def test_clicks_on_a_group_start_a_gallery_and_no_label_covers_another(
     page, user, server, tmp_path
 ):
@@ -92,11 +100,7 @@ def test_clicks_on_a_group_start_a_gallery_and_no_label_covers_another(
     for width in (1200, 360):
         page.set_viewport_size({"width": width, "height": 800})
         page.evaluate("new Promise(f => requestAnimationFrame(() => requestAnimationFrame(f)))")
-        # In one step, as the boxes are drawn again when the new model answers.
-        labels, faces = page.evaluate(
-            """["#results .box > span", "#results .box"].map((selector) =>
-              [...document.querySelectorAll(selector)].map((x) => x.getBoundingClientRect()))"""
-        )
+        labels, faces = labels_and_boxes(page)
         assert all(label["width"] for label in labels)
         expect(left.locator("bdi")).to_be_visible()
         for one, other in itertools.permutations(range(3), 2):
@@ -114,10 +118,8 @@ def test_a_crowd_at_phone_width_has_no_label_over_a_face(page, user, server, tmp
     page.set_viewport_size({"width": 360, "height": 740})
     user.choose(tmp_path / "crowd.png")
     expect(page.locator("#probe-status")).to_contain_text("faces in 1 photo")
-    faces, labels = (
-        [each.bounding_box() for each in page.locator(selector).all()]
-        for selector in (".box", ".box > span:visible")
-    )
+    labels, faces = labels_and_boxes(page)
+    labels = [label for label in labels if label["width"]]
     assert len(faces) > 20
     assert labels
     assert not any(overlap(face, label) for face in faces for label in labels)
