@@ -356,4 +356,5 @@ def test_the_import_command_asks_for_a_size(tmp_path):
     path = by_hand(tmp_path)
     asked = run_cli("import", path, cwd=tmp_path)
     assert (asked.returncode, "--size" in asked.stderr) == (2, True)
-    assert "2 of 2 people" in run_cli("import", path, "--size", "4x4", cwd=tmp_path).stdout
+    done = run_cli("import", path, "--size", "4x4", cwd=tmp_path)
+    assert "2 people with 1 photo each" in done.stdout
