@@ -89,7 +89,9 @@ def find_groups(
             labels, typicality = _dealt(rows, labels, fewest, rule)
     groups = []
     for faces in _members(labels[original], min_size):
-        faces = faces[np.argsort(-typicality[original[faces]], kind="stable")]
+        typical = typicality[original[faces]]
+        order = np.argsort(-typical, kind="stable")
+        faces = faces[order]
         faces = faces[np.sort(np.unique(photos[faces], return_index=True)[1])]
         if len(set(original[faces])) >= min_size:
             groups.append(faces)

@@ -120,7 +120,9 @@ def least_thresholds(rows: np.ndarray) -> np.ndarray:
 
 def mistakes(rows: np.ndarray) -> list[int]:
     """The faces that went wrong, gravest first: wrong names, wrong neighbours, then refusals."""
-    wrong = rows["named"] != np.where(rows["kind"] == "probe", rows["name"], np.array(None))
+    deserved = rows["name"].copy()
+    deserved[rows["kind"] != "probe"] = None
+    wrong = rows["named"] != deserved
     unnamed, least = ~rows["named"].astype(bool), least_thresholds(rows)
     refused = unnamed & (rows["nearest"] == rows["name"])
     order = np.lexsort((np.where(refused, -least, least), refused, unnamed))
@@ -135,7 +137,8 @@ def _answered(samples: Samples, answers: Answers, kind: str, fold: int) -> np.nd
             rows["rank"][part] = metrics.ranks(block, truth[part])
             rows["genuine"][part] = metrics.genuine(block, truth[part])
         # Whom the method put first stays first.
-        rows["rank"] = np.where(rows["nearest"] == rows["name"], 1, np.maximum(rows["rank"], 2))
+        is_first, lower = rows["nearest"] == rows["name"], np.maximum(rows["rank"], 2)
+        rows["rank"] = np.where(is_first, 1, lower)
     if answers.pictures:
         for at in mistakes(rows)[:MOST_PICTURED]:
             nearest, name, rank = rows[at][["nearest", "name", "rank"]]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -85,7 +85,7 @@ def score(groups: Sequence[np.ndarray], everyone: np.ndarray) -> Score:
         any(2 * np.sum(each == person) > size for each in groups)
         for person, size in zip(people[sizes > 2], sizes[sizes > 2], strict=True)
     ]
-    nobody = sum(2 * each.max() <= each.sum() for each in counts)
+    nobody = sum(bool(2 * each.max() <= each.sum()) for each in counts)
     precision, recall = right / grouped if grouped else 1, right / max(pairs(sizes), 1)
     return Score(precision, recall, nobody, sum(whole) / max(len(whole), 1))
 
@@ -152,7 +152,8 @@ def _frames(paths: Iterable[Path]) -> Iterator[Photo]:
     random = np.random.default_rng(0)
     for path, _ in product(paths, range(N_FRAMES)):
         frame, side = Image.open(path).convert("L"), round(150 * random.uniform(0.85, 1.2))
-        turn, shift = random.uniform(-3, 3), tuple(random.uniform(-4, 4, 2))
+        turn = random.uniform(-3, 3)
+        shift: Any = tuple(random.uniform(-4, 4, 2))  # Pillow takes fractions, though not by type
         frame = frame.rotate(turn, Image.Resampling.BICUBIC, translate=shift).resize((side, side))
         pixels = np.array(frame) * random.uniform(0.85, 1.15) + random.normal(0, 3, frame.size)
         file = io.BytesIO()

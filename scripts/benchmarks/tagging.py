@@ -181,9 +181,8 @@ def _draws(
         labels, paths = [x.photo.name for x in enrolled], [x.photo.path for x in enrolled]
         model = eigenfaces.train(Faces(matrix, labels, paths, alignment), recipe=recipe)
         rest = [x for x in family if x not in enrolled and (regulars or x.photo.name in people)]
-        yield Archive(
-            model, rest + [others[x] for x in random.permutation(len(others))[:n_strangers]]
-        )
+        drawn = random.permutation(len(others))[:n_strangers].tolist()
+        yield Archive(model, rest + [others[x] for x in drawn])
 
 
 def _shares(counts: list[np.ndarray]) -> tuple[float, float]:
