@@ -58,10 +58,11 @@ def serve(
             # Waitress takes in a whole request before the application can refuse it in words.
             max_request_body_size=2 * UPLOAD_LIMIT,
         )
-        ready(f"http://{_HOST}:{listener.getsockname()[1]}/?token={token}")
         with one_blas_thread():  # requests already share the cores between them
             if collection:
                 collection.follow(model.model_or_empty())
+            # Not sooner: a Ctrl-C while threadpoolctl looks for libraries is swallowed by ctypes.
+            ready(f"http://{_HOST}:{listener.getsockname()[1]}/?token={token}")
             server.run()
 
 

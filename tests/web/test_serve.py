@@ -45,8 +45,15 @@ def test_a_request_to_stop_leaves_no_file_with_the_token(model_path, tmp_path):
     command = [sys.executable, "-m", "eigenfaces", "serve", "--model", model_path, "--port", "0"]
     settings = os.environ | {"TMPDIR": str(tmp_path), "BROWSER": "echo %s"}
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=settings) as process:
-        _, opened = process.stdout.readline(), process.stdout.readline()
-        process.terminate()
+        try:
+            url, opened = process.stdout.readline(), process.stdout.readline()
+            with closing(HTTPConnection(urlsplit(url).netloc, timeout=60)) as connection:
+                connection.request("GET", "/")
+                connection.getresponse()
+            process.terminate()
+            process.wait(30)
+        finally:
+            process.kill()
     assert opened.startswith(tmp_path.as_uri())
     assert process.returncode == 0
     assert not list(tmp_path.rglob("*.html"))
