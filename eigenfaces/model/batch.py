@@ -1,10 +1,8 @@
 """Recognise many photos, carrying on past those that cannot be read."""
 
-from collections import deque
 from collections.abc import Generator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import islice
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,8 +18,6 @@ from eigenfaces.recipes.robust import ShippedSpace
 Recognised: TypeAlias = tuple[Scanned, list[Match]]
 """A scanned photo, and a match for each of its faces."""
 
-HEAP_BATCH = 32  # photos matched together, since one by one is slower than reading an index
-
 
 def recognize_all(
     model: Recognizer,
@@ -30,24 +26,17 @@ def recognize_all(
     top: int = 3,
     threshold: float | None = None,
     far: float | None = None,
-    person: str | None = None,
     detector: str = "auto",
-    batch: int = 1,
     **scanning: Any,
 ) -> Generator[Recognised, None, None]:
-    """As `Recognizer.recognize`, for each photo in order. The other options are those of `scan`.
-
-    The faces of `batch` photos are matched together, which is faster but answers in bursts.
-    """
+    """As `Recognizer.recognize`, for each photo in order. Other options are those of `scan`."""
     weigh = uses_shipped_space(model)
-    match = partial(model.match, top=top, threshold=threshold, far=far, person=person)
+    match = partial(model.match, top=top, threshold=threshold, far=far)
     with closing(scan(photos, model.aligner(detector), weigh=weigh, **scanning)) as scanned:
-        while part := list(islice(scanned, batch)):
-            faces = [face for found in part for face in found.faces]
+        for found in scanned:
+            faces = found.faces
             weights = np.array([face.weights for face in faces]).T if weigh and faces else None
-            matches = deque(match(faces, weights=weights))
-            for found in part:
-                yield found, [matches.popleft() for _ in found.faces]
+            yield found, match(faces, weights=weights)
 
 
 def answer_as_dict(found: Scanned, matches: list[Match]) -> dict[str, Any]:

@@ -245,7 +245,7 @@ def test_threads_may_share_a_model(small_model, pick):
 def test_a_batch_keeps_its_order_and_goes_on_past_a_bad_file(small_model, pick, tmp_path):
     paths = pick(range(1, 13), [1]).paths
     paths.insert(5, tmp_path / "missing.png")
-    results = list(recognize_all(small_model, list(map(Photo, paths)), batch=5, quiet=True))
+    results = list(recognize_all(small_model, list(map(Photo, paths)), quiet=True))
     assert [found.photo.path for found, _ in results] == paths
     assert "missing.png does not exist" in str(results.pop(5)[0].error)
     assert tuple(matches[0].name for _, matches in results) == small_model.names
