@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 import eigenfaces
 
 MARKUP = "<img src=x onerror=alert(1)>/آدا&#=%"
+BOXES = "all => all.map((each) => each.getBoundingClientRect().toJSON())"
 PICTURE = """image => {
     const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight).getContext("2d");
     canvas.drawImage(image, 0, 0);
@@ -227,6 +228,15 @@ def test_sliders_change_the_built_face_and_outlast_a_change_of_the_model(page, u
     assert shown(page, "#mixed", "face=27&components=9&add=-3%2C0")
 
 
+def test_reading_the_folder_leaves_a_slider_in_the_users_hand(page, user, album):
+    user.go_to("Face space")
+    slider = page.get_by_label("Add eigenface 1")
+    slider.focus()
+    album({1: [6]})
+    page.evaluate("import('/static/state.js').then((state) => state.refresh())")
+    expect(slider).to_be_focused()
+
+
 def test_two_people_fill_the_map_and_a_click_picks_the_nearest_dot(page, user, server, pick):
     for recipe in ("classic", "fisher", "robust"):
         check_the_map(page, user, server, pick([1, 2], range(1, 11)), recipe)
@@ -236,7 +246,7 @@ def check_the_map(page, user, server, faces, recipe):
     user.serve(eigenfaces.train(faces, recipe=recipe), server)
     user.go_to("Face space")
     expect(page.locator("#map")).to_be_in_viewport(ratio=1)
-    boxes = [dot.bounding_box() for dot in page.locator("#map .dots circle").all()]
+    boxes = page.locator("#map .dots circle").evaluate_all(BOXES)
     dots = np.array([[b["x"] + b["width"] / 2, b["y"] + b["height"] / 2] for b in boxes])
     assert (np.ptp(dots, axis=0) > 0.8 * page.locator("#map").bounding_box()["width"]).all()
     for click in np.rint(dots[::7] + np.random.default_rng(0).normal(0, 6, (3, 2))):

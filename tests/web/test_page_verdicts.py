@@ -81,7 +81,7 @@ def test_presses_during_a_yes_do_nothing(page, user, server, guess, answer, repo
     assert (len(held), server.counts()[name]) == (1, 6)
 
 
-def test_nobody_i_know_holds_until_it_is_taken_back(page, user, server, answer):
+def test_nobody_i_know_holds_until_it_is_taken_back(page, user, server, answer, album):
     model = server.model()
     photos = (orl_path(person, 6) for person in range(1, 13))
     user.choose(next(photo for photo in photos if model.recognize(photo)[0].name))
@@ -92,6 +92,9 @@ def test_nobody_i_know_holds_until_it_is_taken_back(page, user, server, answer):
     user.go_to("People")
     page.get_by_role("link", name="1 face that you turned down").click()
     expect(page.locator("#rejected h2")).to_have_text("Set aside")
+    expect(page.locator("#rejected img")).to_have_count(0)
+    album({person: [6] for person in range(1, 13)})
+    expect(page.locator("#rejected img")).to_be_visible()
     user.press("Take back 6.pgm")
     expect(page.locator("#rejected-count")).to_have_text("You have turned down no face.")
     assert not server.model().rejections

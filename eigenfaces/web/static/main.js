@@ -1,4 +1,4 @@
-// Shows the view that the address names, and redraws it when the model changes.
+// Shows the view that the address names, and redraws it when what it shows changes.
 
 import { $, setText } from "./dom.js";
 import * as find from "./find/view.js";
@@ -13,8 +13,9 @@ import { follow, state } from "./state.js";
 import { count } from "./words.js";
 
 // A view is a <section id="NAME-view"> and a module with draw(model, subject). The module may have
-// `needsPeople`, `usesFolder`, `tab` if it has no tab of its own, `keepsPlace` if the user comes back
-// to where they left it, and leave() if it holds something that must be let go, like the camera.
+// `needsPeople`, `usesFolder`, `picturesFromFolder`, `tab` if it has no tab of its own, `keepsPlace`
+// if the user comes back to where they left it, and leave() if it holds something that must be let
+// go, like the camera.
 const VIEWS = { recognise, people, person, rejected, groups, find, space };
 const drawnFor = new Map();
 const places = new Map();
@@ -22,7 +23,7 @@ let shownEdition = null;
 let shownView = null;
 
 function render() {
-  const { model, edition, trouble, unusable } = state;
+  const { model, edition, folder, trouble, unusable } = state;
   setText($("#trouble"), trouble);
   $("#undo-last").hidden = !state.undo;
   if (edition === null) return;
@@ -41,9 +42,11 @@ function render() {
   for (const [name, view] of Object.entries(VIEWS)) {
     const shown = usable && name === current;
     $(`#${name}-view`).hidden = !shown;
+    const followsFolder = view.usesFolder || view.picturesFromFolder;
+    const contents = `${edition} ${followsFolder && folder?.edition} ${subject}`;
     if (!shown) view.leave?.();
-    else if (drawnFor.get(view) !== `${edition} ${subject}`) {
-      drawnFor.set(view, `${edition} ${subject}`);
+    else if (drawnFor.get(view) !== contents) {
+      drawnFor.set(view, contents);
       view.draw(model, subject);
     }
   }

@@ -56,7 +56,7 @@ function dropFalseClaims() {
 async function fetchState() {
   try {
     const { version, work, error, undo, folder } = await api.status();
-    const edition = `${version ?? error} ${folder?.edition} ${api.server.outages}`;
+    const edition = `${version ?? error} ${api.server.outages}`;
     if (edition !== state.edition) {
       const gallery = version && (await api.gallery());
       state.model = gallery && byPerson(gallery);

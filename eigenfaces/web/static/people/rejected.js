@@ -8,6 +8,7 @@ import { count, sentence } from "../words.js";
 const sections = new Map(); // by whom the faces are not
 
 export const tab = "people";
+export const picturesFromFolder = true;
 
 export async function draw() {
   const { rejections = [], error } = await api.rejections().catch((error) => ({ error }));
