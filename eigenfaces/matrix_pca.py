@@ -173,7 +173,7 @@ def pca(
         )
     groups: list[str] = []
     if labels is not None:
-        origin, groups = _groups(with_labels(table, labels, names), n_samples)
+        origin, groups = _groups(with_labels(table, labels, samples), n_samples)
         remarks += f"; labelled by {printable(origin)}"
     names = () if groups and list(names) == groups else names
     del table

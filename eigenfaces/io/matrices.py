@@ -3,9 +3,10 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import product
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -17,7 +18,7 @@ from eigenfaces.io.labels import names_files, people_columns
 from eigenfaces.io.names import printable
 from eigenfaces.io.tables.label_files import read_label_file
 from eigenfaces.io.tables.numbers import read_numbers
-from eigenfaces.io.tables.rows import are_row_numbers
+from eigenfaces.io.tables.rows import are_row_numbers, is_count
 from eigenfaces.runtime.wording import count, some_of
 
 Labels: TypeAlias = str | os.PathLike[str] | Sequence[object] | np.ndarray
@@ -126,12 +127,9 @@ def read_matrix(
             return _from_variables(variables, choice, path)
     if choice is not None:
         raise InputError(printable(f"{path} is one table; leave out :{choice}"))
-    values, headings, columns = read_numbers(
+    values, row_names, headings, columns = read_numbers(
         path, header=header, drop=drop, people=people, label=label, dtype=dtype
     )
-    groups = [columns[each] for each in _called(label, columns)] if label else []
-    kept = [each for name, each in columns.items() if name not in drop and each not in groups]
-    row_names = next(filter(any, kept or columns.values()), [])
     lists = _as_arrays(columns)
     labels = _peoples(columns) if people is not None else {}
     if headings and people is not None:
@@ -154,8 +152,8 @@ def read_samples(source: Any, labels: Labels | None, dtype: type = float) -> Nam
     return matrix if labels is None else with_labels(matrix, labels)
 
 
-def with_labels(matrix: NamedMatrix, labels: Labels, names: Sequence[str] = ()) -> NamedMatrix:
-    """With the labels that a user gave. A file that lists the samples' `names` is read by them."""
+def with_labels(matrix: NamedMatrix, labels: Labels, samples: str = "") -> NamedMatrix:
+    """With the labels that a user gave. The `samples` are "rows" or "columns", if that is known."""
     if not isinstance(labels, str | os.PathLike):
         return replace(matrix, labels={"the list": np.array(labels, object)})
     name, lists = os.fspath(labels), matrix.others.arrays
@@ -167,7 +165,7 @@ def with_labels(matrix: NamedMatrix, labels: Labels, names: Sequence[str] = ()) 
     if not path.exists():
         problem = f"the labels {name} are neither a file nor a part of the source; {matrix.others}"
         raise InputError(printable(problem))
-    return replace(matrix, labels=_read_labels(path, choice, names), others=Variables({}))
+    return replace(matrix, labels=_read_labels(path, choice, matrix, samples), others=Variables({}))
 
 
 def require_finite(values: np.ndarray) -> None:
@@ -242,14 +240,19 @@ def _axis_names(lists: dict[str, np.ndarray], shape: tuple[int, ...], axis: int)
     return [each.decode(errors="replace") if isinstance(each, bytes) else each for each in found]
 
 
-def _read_labels(path: Path, choice: str | None, names: Sequence[str]) -> dict[str, np.ndarray]:
+def _read_labels(
+    path: Path, choice: str | None, matrix: NamedMatrix, samples: str
+) -> dict[str, np.ndarray]:
     if is_array_file(path):
         variables = read_variables(path)
         lists = {name: array for name, array in variables.arrays.items() if is_list(array)}
         likely = {name: array for name, array in lists.items() if groups_samples(array)}
         holds = str(variables)
     else:
-        columns = _in_order_of(names, read_label_file(path, choice), path)
+        names = matrix.column_names if samples == "columns" else matrix.row_names
+        columns = read_label_file(path, choice, names)
+        if len(columns) > 1:
+            columns = _in_order_of(names, _other_ids(matrix, samples, columns), columns, path)
         lists, likely = _as_arrays(columns), _peoples(columns)
         holds = f"its columns are {some_of(columns)}"
     if choice:
@@ -265,27 +268,48 @@ def _read_labels(path: Path, choice: str | None, names: Sequence[str]) -> dict[s
     return {f"{path}:{n}" if len(lists) > 1 else str(path): each for n, each in likely.items()}
 
 
+def _other_ids(matrix: NamedMatrix, samples: str, headings: Collection[str]) -> Iterator[list[str]]:
+    """What else a file with these headings may know the samples by."""
+    if samples != "columns":
+        lists = (each for name, each in matrix.others.arrays.items() if name != HEADINGS)
+        yield from (list(each.ravel().astype(str)) for each in lists if each.dtype.kind in "OSU")
+        for at, heading in enumerate(() if matrix.name else matrix.column_names):
+            if heading in headings and not heading.isdecimal():
+                yield [f"{number:.15g}" for number in matrix.values[:, at]]
+    if not samples and not are_row_numbers(matrix.column_names):
+        yield list(matrix.column_names)
+
+
 def _in_order_of(
-    names: Sequence[str], columns: dict[str, list[str]], path: Path
+    names: Sequence[str], others: Iterable[list[str]], columns: dict[str, list[str]], path: Path
 ) -> dict[str, list[str]]:
-    """If a column holds these names, the other columns in their order."""
-    wanted = set(names)
-    if len(columns) < 2 or not names or len(wanted) < len(names):
+    """If a column holds the samples' names, or other ids of theirs, the rest in their order."""
+
+    def agreement(pair: tuple[Sequence[str], str]) -> tuple[bool, int]:
+        shared = len(set(pair[0]).intersection(columns[pair[1]]))
+        return shared > 0 and not is_count(pair[0]), shared
+
+    ids = [each for each in (names, *others) if len(set(each)) == len(each) > 0]
+    # Numbers that recur are classes, though rows may have the same numbers.
+    keys = [n for n, c in columns.items() if are_row_numbers(c) or not all(map(str.isdecimal, c))]
+    if not (ids and keys):
         return columns
+    found, key = max(product(ids, keys), key=agreement)
+    wanted, rows = set(found), {cell: at for at, cell in enumerate(columns[key])}
     if len({tuple(cells) for cells in columns.values() if wanted <= set(cells)}) > 1:
         raise InputError(printable(f"{path} lists the samples in two orders; remove one column"))
-    key = max(columns, key=lambda heading: len(wanted.intersection(columns[heading])))
-    rows = {cell: at for at, cell in enumerate(columns[key])}
     has_ids = any(len(set(c)) == len(c) and not are_row_numbers(c) for c in columns.values())
-    is_counted = are_row_numbers(names) and list(names) == sorted(names, key=int)
-    if wanted.isdisjoint(rows) and (is_counted or not has_ids):
+    is_counted = are_row_numbers(found) and list(found) == sorted(found, key=int)
+    if wanted.isdisjoint(rows) and (found is not names or is_counted or not has_ids):
         return columns  # or else its ids are spelt otherwise, and may well be in another order
+    if {found[0], columns[key][0]} == {"0", "1"} and is_count(found) and is_count(columns[key]):
+        return columns  # one counts the rows from 0, and the other from 1
     lines = Counter(columns[key])
-    if odd := [name for name in names if lines[name] != 1]:
+    if odd := [name for name in found if lines[name] != 1]:
         problem = f"{path} has {count(lines[odd[0]], 'line')} for {odd[0]}"
         cure = "give each sample one under its exact name, or list only the labels, in order"
         raise InputError(printable(f"{problem}; {cure}"))
-    return {n: [cells[rows[name]] for name in names] for n, cells in columns.items() if n != key}
+    return {n: [cells[rows[name]] for name in found] for n, cells in columns.items() if n != key}
 
 
 def _peoples(columns: dict[str, list[str]]) -> dict[str, np.ndarray]:

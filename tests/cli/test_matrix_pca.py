@@ -196,3 +196,17 @@ def test_the_variances_convert_as_the_manual_says(matrix, tmp_path):
     assert_allclose(standard, np.linalg.eigvalsh(np.corrcoef(matrix.T))[::-1][:3])
     scaled = StandardScaler().fit_transform(matrix)
     assert_allclose(standard * 8 / 7, PCA(3).fit(scaled).explained_variance_)
+
+
+@pytest.mark.parametrize("separator", [", ", " "])
+def test_a_sheet_is_read_by_its_names_however_it_is_typed(tmp_path, separator):
+    (tmp_path / "m.csv").write_text("id,a,b\np,1,7\nq,9,1\nr,2,2\n")
+    (tmp_path / "sheet.txt").write_text("r,old\np,young\nq,old\n".replace(",", separator))
+    result = eigenfaces.pca(tmp_path / "m.csv", labels=tmp_path / "sheet.txt")
+    assert result.labels == ["young", "old", "old"]
+
+
+def test_a_column_of_labels_given_by_number_is_counted_once(cli, tmp_path):
+    (tmp_path / "m.csv").write_text("a,b,kind\n1,7,x\n9,1,y\n2,2,x\n")
+    done = cli("pca", "m.csv", "--labels", 3)
+    assert "3 samples in rows, of 2 features (a, b); not analysed: 1 column" in done.err

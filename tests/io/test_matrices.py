@@ -6,7 +6,7 @@ from numpy.testing import assert_array_equal
 from scipy.io import savemat
 
 from eigenfaces.errors import InputError
-from eigenfaces.io.matrices import read_matrix
+from eigenfaces.io.matrices import read_matrix, read_samples
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -213,3 +213,42 @@ def test_nan_in_an_array_is_refused_with_its_place(tmp_path, order):
     np.save(tmp_path / "m.npy", np.array(np.where(VALUES == 6, np.nan, VALUES), order=order))
     with pytest.raises(InputError, match="nan in row 2, column 3"):
         read_matrix(tmp_path / "m.npy")
+
+
+def test_headings_with_spaces_over_cells_parted_by_spaces_are_refused(read):
+    with pytest.raises(InputError, match=r"line 1: .*5 headings for 3 columns"):
+        read("sepal length  sepal width  mass\n" + PLAIN.replace(",", "  "))
+
+
+@pytest.mark.parametrize("drop", ["age", "AGE", "1"])
+def test_a_dropped_measurement_names_no_row(read, drop):
+    text = named("age,who,a,b,c", ["31,p", "7,q", "52,r"])
+    assert read(text, drop=[drop]).row_names == ROWS
+    assert not read(named("age,a,b,c", ["3.5", "7", "2"]), drop=[drop]).row_names
+
+
+PEOPLE = ["Ada", "Ada", "Bob"]
+
+
+@pytest.mark.parametrize("heading", ["id", ""])
+@pytest.mark.parametrize("ids", [ROWS, ["1.png", "2.png", "3.png"], "012", ["70", "31", "55"]])
+def test_a_file_that_names_the_samples_is_read_by_their_names(tmp_path, heading, ids):
+    table, sheet = tmp_path / "table.csv", tmp_path / "sheet.csv"
+    sheet.write_text(f"{heading},name\n" + "".join(f"{ids[at]},{PEOPLE[at]}\n" for at in (2, 0, 1)))
+    for text in (
+        named(f"{heading},a,b,c", ids),
+        named(f"{heading},sex,a,b,c", [f"{each},f" for each in ids]),
+        *([named("sex,id,a,b,c", [f"f,{each}" for each in ids])] if heading else []),
+        *([",".join(ids) + "\n" + PLAIN] if not ids[0].isdigit() else []),  # in columns
+    ):
+        table.write_text(text)
+        assert [list(each) for each in read_samples(table, sheet).labels.values()] == [PEOPLE]
+
+
+@pytest.mark.parametrize("ids", [["1.png", "2.png", "3.png"], "123"])
+@pytest.mark.parametrize("text", [named(",a,b,c", "012"), "a,b,c\n" + PLAIN])
+def test_samples_that_are_only_counted_take_their_labels_in_order(tmp_path, text, ids):
+    table, sheet = tmp_path / "table.csv", tmp_path / "sheet.csv"
+    table.write_text(text)
+    sheet.write_text("id,label\n" + "".join(map("{},{}\n".format, ids, "112")))
+    assert [list(each) for each in read_samples(table, sheet).labels.values()] == [list("112")]

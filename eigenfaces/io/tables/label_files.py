@@ -1,5 +1,6 @@
 """A text file of labels: one on each line, perhaps beside other columns."""
 
+from collections.abc import Collection
 from itertools import chain
 from pathlib import Path
 
@@ -12,13 +13,15 @@ from eigenfaces.io.tables.rows import ONE_COLUMN, Row, Table, read_lines, split_
 _TOP_LINES = 10  # among which a header stands
 
 
-def read_label_file(path: Path, heading: str | None) -> dict[str, list[str]]:
+def read_label_file(
+    path: Path, heading: str | None, samples: Collection[str]
+) -> dict[str, list[str]]:
     """Each column by its heading or its number. A line that has `heading` is the header."""
     rows = split_lines(list(read_lines(path)), bool)
     if len(rows) == 1:
         return {"1": rows[0].cells}
     table = _table(path, rows, heading)
-    if not _has_columns(table):  # so a space or a comma is part of a name
+    if not _has_columns(table, samples):  # so a space or a comma is part of a name
         rows = [row._replace(separator=ONE_COLUMN) if row.cells[1:] else row for row in rows]
         table = _table(path, rows, heading)
     columns = dict(enumerate(table.columns()))
@@ -52,7 +55,7 @@ def _is_header(row: Row, above: list[Row], below: list[Row], heading: str | None
     return not are_labels and any(all(map(is_number, end)) for end in ends)
 
 
-def _has_columns(table: Table) -> bool:
+def _has_columns(table: Table, samples: Collection[str]) -> bool:
     """Whether the separator parts columns, rather than the words of "King, Ada" or "Ada King"."""
     first, rows = table.records[0], [row.cells or [""] for row in table.records]
     if first.separator not in ", " or first.first_column:
@@ -61,4 +64,5 @@ def _has_columns(table: Table) -> bool:
         return True
     firsts = {cells[0] for cells in rows}
     is_numbered = len(firsts) == len(rows) and all(each[-1:].isdigit() for each in firsts)
-    return is_numbered or names_files(rows[0]) or names_files(rows[0][::-1])
+    has_ids = is_numbered or (bool(samples) and firsts.issuperset(samples))
+    return has_ids or names_files(rows[0]) or names_files(rows[0][::-1])

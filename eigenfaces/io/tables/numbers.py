@@ -23,6 +23,7 @@ from eigenfaces.io.tables.rows import (
     Table,
     are_row_numbers,
     cell_at,
+    is_count,
     margin_of,
     read_lines,
     records_among,
@@ -46,9 +47,10 @@ _UNLISTED = 0.05  # of a total of amounts, which may count a few that have no li
 
 
 class Numbers(NamedTuple):
-    """Finite `values` of shape (n_rows, n_columns), their headings, and the columns of labels."""
+    """Finite `values` of shape (n_rows, n_columns), their names, and the columns of labels."""
 
     values: np.ndarray
+    row_names: list[str]
     headings: list[str]
     labels: dict[str, list[str]]
 
@@ -88,7 +90,9 @@ def read_numbers(
     lines = (line for line in read_lines(path) if not _GEO_COMMENT.match(line[1]))
     table = _find_table(path, split_lines(list(_top(lines)), share_of_numbers), header, people)
     width, with_options = _width(table), people is None
-    chosen = _chosen_columns(table, width, [*drop, label] if label else drop, people)
+    dropped = _required_columns(table, width, drop)
+    groups = _required_columns(table, width, [label] if label else [])
+    chosen = dropped | groups | _naming_columns(table, width, people)
     texts: dict[int, list[str]] = {at: [] for at in _label_columns(table, width, chosen)}
     numeric = [at for at in range(width) if at not in texts]
     if not numeric:
@@ -125,12 +129,21 @@ def read_numbers(
             f'"{name:.{_MOST_QUOTED}}" is the total or the mean of the other lines; remove it, '
             "or move it into their midst if it is a sample",
         )
-    labels = table.by_heading(texts)
     places = {str(at + 1): at for at in texts}
     places |= {"first": int(table.header[:1] == [""]), "last": width - 1}  # past any row numbers
-    if (asked := people or label) in places and places[asked] in texts:
-        labels.setdefault(asked, texts[places[asked]])
-    return Numbers(matrix, [table.heading(at) for at in numeric] if table.header else [], labels)
+    labels = dict(zip(table.by_heading(texts), texts, strict=True))
+    if (asked := people or label) in places and asked not in labels:
+        labels = {asked if at == places[asked] else name: at for name, at in labels.items()}
+    names = _row_names({at: texts[at] for at in texts if at not in groups}, dropped)
+    headings = [table.heading(at) for at in numeric] if table.header else []
+    return Numbers(matrix, names, headings, {name: texts[at] for name, at in labels.items()})
+
+
+def _row_names(texts: dict[int, list[str]], dropped: set[int]) -> list[str]:
+    """The first column of labels, or else a dropped one that holds ids and no measurement."""
+    kept = [cells for at, cells in texts.items() if at not in dropped]
+    ids = [cells for cells in texts.values() if are_row_numbers(cells) or "w" in _kinds(cells)]
+    return next(filter(any, kept + ids), [])
 
 
 def _grid(
@@ -200,8 +213,11 @@ def _find_table(path: Path, rows: list[Row], header: bool | None, people: str | 
     if not table.header or header is False or not (is_headed or table.titles[-1].is_comment):
         return replace(table, header=[])
     missing = numeric[-1] + 1 - table.records[0].first_column - len(table.header)
+    line, widest = table.titles[-1], max(len(row.cells) for row in table.records)
+    if line.separator == " " and len(table.header) > widest:
+        problem = f"it has {len(table.header):,} headings for {count(widest, 'column')}"
+        raise table.error(line, f"{problem}; quote those that hold a space")
     if missing > 0:
-        line = table.titles[-1]
         if missing > 1 or numeric[0] == 0 or line.text.endswith(line.separator):
             problem = f"it heads only {len(table.header):,} of {_width(table):,} columns; head all"
             raise table.error(line, problem, "--no-header" if people is None else None)
@@ -251,7 +267,7 @@ def _heads_numbers(rows: list[Row], people: str | None) -> bool:
         return False
     # What reads people has no --header. It goes by their column's heading, or by pandas' 0, 1, 2.
     numbers = list(filter(is_number, first))
-    is_counted = len(numbers) > 3 and numbers == list(map(str, range(len(numbers))))
+    is_counted = len(numbers) > 3 and numbers[0] == "0" and is_count(numbers)
     words = [cell for cell in first if cell and not is_number(cell)]
     return is_counted or people in words or any(map(heads_people, words))
 
@@ -280,29 +296,32 @@ def _width(table: Table) -> int:
     return max(len(table.header), lengths[len(lengths) // 2])
 
 
-def _chosen_columns(
-    table: Table, width: int, drop: Collection[str], people: str | None
-) -> set[int]:
-    """The columns that are labels because of what they are called."""
+def _columns_called(table: Table, width: int, name: str) -> set[int]:
+    exact = {at for at, heading in enumerate(table.header) if heading == name}
+    alike = {at for at, each in enumerate(table.header) if each.casefold() == name.casefold()}
+    return exact or alike or {at for at in range(width) if str(at + 1) == name}
 
-    def called(name: str) -> set[int]:
-        exact = {at for at, heading in enumerate(table.header) if heading == name}
-        alike = {at for at, each in enumerate(table.header) if each.casefold() == name.casefold()}
-        return exact or alike or {at for at in range(width) if str(at + 1) == name}
 
-    chosen = {0} if table.header[:1] == [""] else set()  # as pandas and R write row names
-    for name in drop:
-        if not (found := called(name)):
+def _required_columns(table: Table, width: int, names: Collection[str]) -> set[int]:
+    columns: set[int] = set()
+    for name in names:
+        if not (found := _columns_called(table, width, name)):
             known = some_of(map(table.heading, range(width)))
             problem = printable(f"{table.path} has no column {name}; choose from {known}")
             raise InputError(problem, command=None if table.header else "--header")
-        chosen |= found
+        columns |= found
+    return columns
+
+
+def _naming_columns(table: Table, width: int, people: str | None) -> set[int]:
+    """Those that name the rows or their people, even if they hold numbers."""
+    chosen = {0} if table.header[:1] == [""] else set()  # as pandas and R write row names
     if people is not None:
         chosen |= {at for at, heading in enumerate(table.header) if heads_people(heading)}
-        chosen |= called(people) if people else set()
-        first = [cell_at(row.cells, 0) for row in table.records]
-        if table.header and are_row_numbers(first) and set(np.diff(list(map(int, first)))) == {1}:
-            chosen.add(0)  # as a feature, the rows' numbers would give the answer away
+        chosen |= _columns_called(table, width, people) if people else set()
+        # As a feature, the rows' numbers would give the answer away.
+        if table.header and is_count([cell_at(row.cells, 0) for row in table.records]):
+            chosen.add(0)
     return chosen
 
 

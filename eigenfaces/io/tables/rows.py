@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import islice, takewhile
+from itertools import islice, pairwise, takewhile
 from operator import not_
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -194,6 +194,11 @@ def margin_of(rows: Iterable[list[str]]) -> int:
 def are_row_numbers(cells: Sequence[str]) -> bool:
     """Whether a column holds whole numbers, none of them twice."""
     return len(set(filter(str.isdecimal, cells))) == len(cells)
+
+
+def is_count(cells: Sequence[str]) -> bool:
+    """Whether each is a whole number, and one more than the last."""
+    return are_row_numbers(cells) and all(int(b) == int(a) + 1 for a, b in pairwise(cells))
 
 
 def cell_at(cells: list[str], column: int) -> str:
