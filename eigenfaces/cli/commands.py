@@ -1,11 +1,13 @@
 """Every command, under the task that it serves. Each imports the library only when it runs."""
 
+from collections.abc import Callable
 from itertools import chain
+from typing import Any
 
 import click
 
 from eigenfaces import __version__
-from eigenfaces.cli import options
+from eigenfaces.cli import console, options
 from eigenfaces.cli.archive import find, group, tag
 from eigenfaces.cli.gallery import (
     confirm,
@@ -22,6 +24,7 @@ from eigenfaces.cli.opencv import export, import_
 from eigenfaces.cli.recognise import recognize, verify, watch
 from eigenfaces.cli.start import demo, serve, train
 from eigenfaces.cli.study import compare, embed, evaluate, pca, plot
+from eigenfaces.errors import EigenfacesError
 
 TASKS = {
     "Start": [demo, train, serve],
@@ -31,8 +34,24 @@ TASKS = {
     "Study": [plot, evaluate, compare, embed, pca],
     "Exchange with OpenCV": [export, import_],
 }
+
+
+def _reporting(work: Any) -> Callable[..., None]:
+    """Report a refusal while the command's options are still at hand, for its advice to repeat."""
+
+    def run(**given: Any) -> None:
+        try:
+            work(**given)
+        except EigenfacesError as error:
+            console.error(error)
+            raise SystemExit(1) from error
+
+    return run
+
+
 for _command in chain(*TASKS.values()):
     options.verbose(_command)
+    _command.callback = _reporting(_command.callback)
 
 
 class _ByTask(click.Group):

@@ -3,6 +3,8 @@
 import io
 import json
 import os
+import re
+import shlex
 import signal
 import sys
 import time
@@ -13,6 +15,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from eigenfaces.cli import options
 from eigenfaces.errors import Notice
 from eigenfaces.io.encoding import csv_row
 from eigenfaces.io.names import printable
@@ -84,8 +87,18 @@ def fail_if_unreadable(skipped: Sequence["Skipped"]) -> None:
 def _with_command(message: str | Exception) -> str:
     if not (command := getattr(message, "command", None)):
         return printable(str(message))
-    cures = [command, *getattr(message, "or_else", ())]
+    cures = map(_for_this_model, [command, *getattr(message, "or_else", ())])
     return printable(f"{message} (`{'` or `'.join(cures)}`)")
+
+
+def _for_this_model(command: str) -> str:
+    """Advice that was typed as it stands would change the default model, and not the user's."""
+    context = click.get_current_context(silent=True)
+    if not context or "--model" in command or not (path := options.named_model(context)):
+        return command
+    # `group` is advised for making a model, which need not exist yet.
+    model = f"--model {shlex.quote(str(path))}"
+    return re.sub(r"^eigenfaces (?!group)\w+", lambda start: f"{start[0]} {model}", command)
 
 
 def print_json(value: Any) -> None:

@@ -320,10 +320,15 @@ def at_most_one(**values: object) -> None:
         raise click.UsageError(f"give either {' or '.join(used)}, not both")
 
 
+def named_model(context: click.Context) -> Path | None:
+    """The model that the user gave as `--model`, if any."""
+    is_default = context.get_parameter_source("model_path") is click.core.ParameterSource.DEFAULT
+    return None if is_default else context.params.get("model_path")
+
+
 def model_if_any(path: Path) -> "Recognizer | None":
     """For a command that needs no model: one that is named must exist, but the default need not."""
-    source = click.get_current_context().get_parameter_source("model_path")
-    named = source is not click.core.ParameterSource.DEFAULT
+    named = named_model(click.get_current_context())
     return eigenfaces.load(path) if named or os.path.lexists(path) else None
 
 

@@ -142,7 +142,7 @@ def _print_matches(
         if not by_distance:
             lead = "match" if model.gallery.has_one_threshold else "lead over the next people"
             share = how_many_strangers(far or model.settings.far)
-            hint += f": that takes a {lead} which only {share} get"
+            hint += f": that takes a {lead} which {share} get"
         console.notice(hint)
 
 

@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 
 from eigenfaces.cli import console
 from eigenfaces.cli.commands import program
-from eigenfaces.errors import EigenfacesError
 
 
 def run(command: str | None, arguments: Sequence[str] | None) -> None:
@@ -22,8 +21,6 @@ def run(command: str | None, arguments: Sequence[str] | None) -> None:
             runner.main(arguments, help_option_names=["-h", "--help"], max_content_width=100)
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         pass
-    except EigenfacesError as error:
-        console.error(error)
     except OSError as error:
         console.error(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError:

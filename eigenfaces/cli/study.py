@@ -67,7 +67,10 @@ def plot(
     model = eigenfaces.load(model_path)
     if errors:
         with console.progress_bar() as progress:
-            choices["errors"] = eigenfaces.embed(errors, model=model, progress=progress).faces
+            new = eigenfaces.embed(errors, model=model, progress=progress)
+        if not new.paths:
+            raise eigenfaces.NoFaceError(f"{errors} gave no face to rebuild; check the path")
+        choices["errors"] = new.faces
     written = draw_figures(model, model_path, figures, replace=replace, **choices)
     if as_json:
         from eigenfaces.plots.charts import reconstruction_errors

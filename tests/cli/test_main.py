@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import shutil
 import sys
 import warnings
@@ -48,3 +49,13 @@ def test_help_lists_every_command_once_under_its_task(cli):
     listed = {task: re.findall(r"^  (\w+)", text, re.MULTILINE) for task, text in sections.items()}
     assert listed["Recognise"][0] == "recognize"
     assert sorted(name for names in listed.values() for name in names) == sorted(program.commands)
+
+
+def test_advice_changes_the_model_that_was_named_and_no_other(cli, model):
+    default = model.read_bytes()
+    model.with_name("my own.npz").write_bytes(default)
+    export = "export", "faces.yml", "--model", "models/my own.npz"
+    assert cli("refit", "--recipe", "lda", *export[2:]).code == 0
+    advice = re.search(r"`eigenfaces (.*)`", cli(*export).err)[1]
+    assert cli(*shlex.split(advice)).code == cli(*export).code == 0
+    assert model.read_bytes() == default

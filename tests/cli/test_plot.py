@@ -57,3 +57,8 @@ def test_json_gives_the_errors_that_are_drawn(cli, model, pick, draw_only):
         assert errors[kind] == pytest.approx(expected, rel=1e-4)
     drawn = plots.errors_figure(loaded, faces=new).axes[0].lines
     assert [list(line.get_ydata()) for line in drawn] == [errors["training"], errors["new"]]
+
+
+def test_errors_of_a_mistyped_folder_are_not_blamed_on_enrolment(cli, model):
+    done = cli("plot", "--errors", "nowhere")
+    assert (done.code, "nowhere gave no face" in done.err) == (1, True)
