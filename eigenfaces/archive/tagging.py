@@ -47,7 +47,7 @@ class Tagged:
     names : tuple of str
         The people recognised, but for faces that a person has decided otherwise.
     added : tuple of str
-        Those of them who were not tagged before.
+        Those of them who were not tagged before, or were on another face.
     error : ImageError or None
         Why the photo was not tagged. Our names still follow a rename or a removal.
     removed : tuple of str
@@ -329,14 +329,16 @@ class _Tagger:
                 guesses[name] = entry
                 message = f"{tags.sidecar} keeps the tag {name}, which another model wrote"
                 self.foreign.append(Notice(message, tags.photo, "--clear"))
-        added = tuple(name for name in guesses if name not in tags.guesses)
+        old = tags.guesses
+        stayed = {x for x in old if x in guesses and is_same_face(old[x].area, guesses[x].area)}
+        added = tuple(name for name in guesses if name not in stayed)
         revision = Revision(tags, guesses)
         return _outcome(
             tags,
             revision,
             names=tuple(rates),
             added=added,
-            removed=tuple(name for name in tags.guesses if name not in {*guesses, *dict(theirs)}),
+            removed=tuple(name for name in old if name not in {*stayed, *dict(theirs)}),
             stranger_rate=max(filter(None, map(rates.get, added)), default=None),
         ), revision
 

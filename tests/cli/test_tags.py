@@ -603,6 +603,13 @@ def test_a_name_is_given_once_in_a_photo(family, tmp_path):
         assert names(tmp_path / "p.jpg.xmp") == ["Ann"]
 
 
+def test_a_name_that_goes_to_another_face_is_listed_as_a_change(family, tmp_path):
+    path = photo(tmp_path / "p.jpg")
+    swapped = family.rename("Ann", "Eva").rename("Bob", "Ann").rename("Eva", "Bob")
+    retag(path, family)
+    assert retag(path, swapped) == (["Ann", "Bob"], ["Ann", "Bob"])
+
+
 def test_a_tag_outlasts_a_batch_with_a_higher_bar_but_not_a_stricter_rule(family, both):
     judged = judge_photos(family, [Photo(both)])
     ((found, matches),) = judged.photos
