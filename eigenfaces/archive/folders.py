@@ -13,9 +13,9 @@ from tempfile import TemporaryDirectory
 from eigenfaces.archive.groups import Group
 from eigenfaces.detection.headshots import headshot, save_headshot
 from eigenfaces.errors import ImageError, InputError
-from eigenfaces.faces.keys import cut_out_mark
+from eigenfaces.faces.keys import cut_out_mark, is_cut_out
 from eigenfaces.faces.matrix import Skipped, notify_skipped
-from eigenfaces.io.atomic import FileKind, is_our_photo, is_temporary
+from eigenfaces.io.atomic import FileKind, is_temporary
 from eigenfaces.io.collections.folders import GROUPS_MARK
 from eigenfaces.io.images import read_colour
 from eigenfaces.io.names import portable, printable
@@ -24,7 +24,6 @@ from eigenfaces.runtime.threads import streamed
 
 _FOLDER = FileKind("a folder of groups", error=InputError)
 _STAGE = ".eigenfaces-writing-"
-_CUT_OUT = re.compile(r"\d{5,7}-.*\.jpg\Z", re.DOTALL)  # a snapshot starts with eight digits
 _LITTER = re.compile(r"(\.DS_Store|\._.*|\.directory|Thumbs\.db|desktop\.ini|@eaDir)\Z", re.I)
 
 
@@ -107,7 +106,7 @@ def _replaced_in(folder: Path) -> tuple[list[Path], list[Path]]:
     for each in folder.iterdir():
         if each.is_dir() and not each.is_symlink() and not each.name.startswith("."):
             files = [x for x in each.iterdir() if not (_LITTER.match(x.name) or is_temporary(x))]
-            ours = [x for x in files if _CUT_OUT.match(x.name) and is_our_photo(x)]
+            ours = list(filter(is_cut_out, files))
             if len(ours) == len(files):
                 old.append(each)
                 continue

@@ -121,8 +121,9 @@ def reject(photos: tuple[Path, ...], model_path: Path, as_json: bool, **settings
     A picture from `group` stands for the face that it was cut from, so a group's folder dismisses
     the whole group. Every command obeys, wherever the photos go. `enroll` takes it back.
     """
+    images = options.images_in(photos)
     with console.progress_bar() as progress:
-        done = eigenfaces.reject_in(model_path, photos, progress=progress, **settings)
+        done = eigenfaces.reject_in(model_path, images, progress=progress, **settings)
     if done.created:
         console.notice(f"there was no model at {model_path}, so one of nobody was started")
     if as_json:

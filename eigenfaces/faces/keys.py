@@ -9,13 +9,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import Generic, TypeVar
 
 import numpy as np
 
 from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.faces.matrix import fingerprint
-from eigenfaces.io.atomic import PHOTO_MARK
+from eigenfaces.io.atomic import PHOTO_MARK, is_our_photo
 from eigenfaces.io.boxes import Box
 from eigenfaces.io.images import Picture
 
@@ -23,6 +24,7 @@ KEY = re.compile(r"[0-9a-f]{32}(?:@\d{1,5}(?:,\d{1,5}){3})?")
 _SIDE = 10_000
 _WHOLE = 0, 0, _SIDE, _SIDE
 _CUT_FROM = f"{PHOTO_MARK}, cut from the face "
+_CUT_OUT = re.compile(r"\d{5,7}-.*\.jpg\Z", re.DOTALL)  # a snapshot starts with eight digits
 _Value = TypeVar("_Value")
 
 
@@ -56,6 +58,11 @@ def same_face(one: str, other: str) -> bool:
     if not one or picture_of(one) != picture_of(other):
         return False
     return _holds(_box(one), _box(other)) and _holds(_box(other), _box(one))
+
+
+def is_cut_out(path: Path) -> bool:
+    """Whether `group` wrote this file. A snapshot is ours too, but has no original."""
+    return bool(_CUT_OUT.match(path.name)) and is_our_photo(path)
 
 
 def cut_out_mark(key: str) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import ImageError, NoFaceError, Notice, notify_all
 from eigenfaces.faces.choosing import candidates
-from eigenfaces.faces.keys import cut_from
+from eigenfaces.faces.keys import cut_from, is_cut_out, with_keys
 from eigenfaces.faces.matrix import Skipped
 from eigenfaces.faces.photos import Scanned, photos_of
 from eigenfaces.faces.scan import read_picture, scan
@@ -50,13 +50,21 @@ def faces_meant(
 
     def choose(found: Scanned) -> list[AlignedFace]:
         faces, path = candidates(found, face), found.photo.path
-        if is_our_photo(path):
+        if is_cut_out(path):
             raise NoFaceError(
                 f"{path} does not say which photo it was cut from; give that photo, or group again"
             )
+        if is_our_photo(path):  # a snapshot is of its main face
+            return faces[:1]
+        named = _taken_for(model, faces, name) if name and not face else []
+        if name and not (face or named or thorough):  # a thorough `tag` may have named another
+            picture = read_picture(found.photo)
+            every = with_keys(aligner.faces(picture, thorough=True), picture)
+            if named := _taken_for(model, every, name):
+                faces = every
         if len(faces) == 1:
             return faces
-        if name and len(named := _taken_for(model, faces, name)) == 1:
+        if len(named) == 1:
             where = "{2}x{3} at {0},{1}".format(*named[0].box)
             message = f"{path} has {len(faces)} faces; only the one of {where} passed for {name}"
             notices.append(Notice(message, path))

@@ -203,4 +203,5 @@ def test_a_rejection_is_listed_obeyed_and_undone(cli, model):
         ("unknown", "rejected"),
     ]
     assert cli("reject", photo, "--face", 2).code == 1
+    assert cli("reject", model.parent).code == 1  # it holds no photo
     assert cli(*rejecting, "--undo", "--json").lines[0]["rejections"] == 0

@@ -11,7 +11,7 @@ from PIL import Image, ImageOps
 import eigenfaces
 from eigenfaces import reject_in
 from eigenfaces.detection.aligner import AlignedFace
-from eigenfaces.detection.headshots import headshot
+from eigenfaces.detection.headshots import headshot, save_headshot
 from eigenfaces.faces.keys import cut_out_mark, same_face, with_keys
 from eigenfaces.io.images import read_image
 
@@ -119,6 +119,26 @@ def test_one_of_several_faces_is_never_guessed(robust, pair):
     assert [x.name for x in robust.reject(pair, face=1).recognize(pair)] == [None, "s3"]
     with pytest.warns(eigenfaces.Notice, match="passed for s3"):
         assert [x.name for x in robust.reject(pair, name="s3").recognize(pair)] == ["s2", None]
+
+
+def test_a_name_is_rejected_where_only_a_thorough_search_gave_it(robust):
+    far = scene((21, 1, 8, 100, 20), (1, 4, 0.6, 4400, 500), size=(4800, 960))
+    assert len(robust.recognize(far)) == 1
+    with pytest.warns(eigenfaces.Notice, match="passed for s1"):
+        model = robust.reject(far, name="s1")
+    assert [x.is_not for x in model.recognize(far, thorough=True)] == [(), ("s1",)]
+
+
+def test_a_snapshot_can_be_rejected_but_not_a_cut_out_without_a_key(robust, cut_out):
+    snapshot = cut_out.with_name("20260101-120000-000_1_unknown.jpg")
+    close = scene((2, 7, 1.5, 150, 150), (3, 7, 1.0, 290, 180))
+    picture = headshot(close, robust.recognize(close)[0].box)
+    for path in (snapshot, cut_out):
+        save_headshot(picture, path)
+    with pytest.warns(eigenfaces.Notice, match="00001-pair.jpg does not say which photo"):
+        model = robust.reject(cut_out.parent)
+    assert [each.path for each in model.rejections] == [snapshot]
+    assert [x.decision for x in model.recognize(snapshot)] == ["dismissed", None]
 
 
 def test_a_cut_out_stands_for_its_face_before_there_is_a_model(pair, cut_out, tmp_path):
