@@ -4,17 +4,15 @@ import filecmp
 import json
 import os
 import shutil
-import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count
 from pathlib import Path
 
 from eigenfaces.errors import InputError
 from eigenfaces.io.atomic import FileKind
 from eigenfaces.io.collections import Photo
 from eigenfaces.io.collections.folders import COPIES_LIST, copies_in
-from eigenfaces.io.names import printable
+from eigenfaces.io.names import FreeNames, printable
 from eigenfaces.runtime.progress import Progress, silent
 
 _COPY = FileKind("a copy", lambda path: False, error=InputError)
@@ -39,13 +37,13 @@ def copy_photos(photos: Sequence[Path], folder: Path, progress: Progress = silen
         there = list(folder.iterdir()) if folder.exists() else []
         for path in filter(Path.is_file, there):
             by_size[path.stat().st_size].append(path)
-    taken = {_folded(path.name) for path in there}
+    free = FreeNames(path.name for path in there)
     for photo in photos:
         try:
             alike = by_size[photo.stat().st_size]
             if not any(filecmp.cmp(photo, other, shallow=False) for other in alike):
                 alike.append(photo)
-                new[folder / _free_name(photo.name, taken)] = photo
+                new[folder / free.take(photo.stem, photo.suffix)] = photo
         except OSError as error:
             raise InputError(
                 f"{printable(photo)} cannot be copied ({error.strerror}); check that it is there"
@@ -60,17 +58,3 @@ def copy_photos(photos: Sequence[Path], folder: Path, progress: Progress = silen
             os.utime(temporary, ns=(photo.stat().st_atime_ns, photo.stat().st_mtime_ns))
         progress("Copying", done, len(new))
     return list(new)
-
-
-def _free_name(name: str, taken: set[str]) -> str:
-    """IMG.jpg, or else IMG-2.jpg and so on. It is added to `taken`, whose names are `_folded`."""
-    (stem, suffix), numbers = os.path.splitext(name), count(2)
-    while _folded(name) in taken:
-        name = f"{stem}-{next(numbers)}{suffix}"
-    taken.add(_folded(name))
-    return name
-
-
-def _folded(name: str) -> str:
-    """The same for any two names that some file system takes for one."""
-    return unicodedata.normalize("NFD", name).casefold()

@@ -9,6 +9,7 @@ from contextlib import ExitStack, closing, suppress
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unicodedata import normalize
 
 from eigenfaces.archive.groups import Group
 from eigenfaces.detection.headshots import headshot, save_headshot
@@ -18,7 +19,7 @@ from eigenfaces.faces.matrix import Skipped, notify_skipped
 from eigenfaces.io.atomic import FileKind, is_temporary
 from eigenfaces.io.collections.folders import GROUPS_MARK
 from eigenfaces.io.images import read_colour
-from eigenfaces.io.names import portable, printable
+from eigenfaces.io.names import FreeNames, portable, printable
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.runtime.threads import streamed
 
@@ -116,19 +117,13 @@ def _replaced_in(folder: Path) -> tuple[list[Path], list[Path]]:
 
 
 def _folder_names(groups: Sequence[Group], staying: Sequence[Path]) -> list[str]:
-    """All different, even where the file system ignores case. A person keeps their own folder."""
-    own = {each.name for each in staying if each.is_dir() and not each.is_symlink()}
-    own &= {group.name for group in groups}
-    taken, chosen = {each.name.casefold() for each in staying}, []
-    for number, group in enumerate(groups, 1):
-        numbered = f"group-{number:0{len(str(len(groups)))}}"
-        wanted = free = portable(group.name) if group.name else numbered
-        suffixes = count(2)
-        while free.casefold() in taken and group.name not in own:
-            free = f"{wanted}-{next(suffixes)}"
-        taken.add(free.casefold())
-        chosen.append(free)
-    return chosen
+    """All different. A person keeps their own folder, however its accents are stored."""
+    own = {normalize("NFC", x.name): x.name for x in staying if x.is_dir() and not x.is_symlink()}
+    free, digits = FreeNames(each.name for each in staying), len(str(len(groups)))
+    return [
+        own.get(group.name or "") or free.take(portable(group.name or f"group-{number:0{digits}}"))
+        for number, group in enumerate(groups, 1)
+    ]
 
 
 def _move_all_or_none(moves: Iterable[tuple[Path, Path]]) -> None:

@@ -3,8 +3,9 @@
 import os
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import cache
+from itertools import count
 from typing import Any
 
 from eigenfaces.errors import InputError
@@ -51,6 +52,21 @@ def portable(name: str) -> str:
     return os.fsdecode(("_" * bool(_DEVICE.match(short)) + _UNPORTABLE.sub("_", short)).encode())
 
 
+class FreeNames:
+    """Gives out names for a folder's new entries, of which no file system takes two for one."""
+
+    def __init__(self, taken: Iterable[str]) -> None:
+        self._taken = set(map(_folded, taken))
+
+    def take(self, stem: str, suffix: str = "") -> str:
+        """IMG.jpg, or else IMG-2.jpg and so on."""
+        name, numbers = stem + suffix, count(2)
+        while _folded(name) in self._taken:
+            name = f"{stem}-{next(numbers)}{suffix}"
+        self._taken.add(_folded(name))
+        return name
+
+
 def natural_key(text: str | os.PathLike[str]) -> tuple[Any, str]:
     """Sort key that puts 2 before 10, whatever the case and however accents are stored."""
     text = os.fspath(text)
@@ -65,6 +81,10 @@ def _natsort_key() -> Callable[[str], Any]:
     from natsort import natsort_keygen
 
     return natsort_keygen()
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFD", name).casefold()
 
 
 def _restore_utf8(text: str) -> str:

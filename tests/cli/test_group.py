@@ -252,3 +252,11 @@ def test_a_users_own_photo_stays_with_its_person_and_joins_no_other(sorting):
     own = [Path(shutil.copy(orl_path(1, 3), people / each)) for each in ("Ada", "group-2")]
     assert [each.name for each in found.save(people, replace=True)] == ["Ada", "group-2-2"]
     assert all(each.exists() for each in own)
+
+
+def test_a_person_keeps_their_folder_however_its_accents_are_stored(sorting):
+    found, people = sorting
+    shutil.copy(orl_path(1, 3), (people / "Ada").rename(people / "Zoe\u0308"))
+    groups = eigenfaces.Group("Zo\xeb", found.groups[0].faces), *found.groups[1:]
+    eigenfaces.Grouping(groups, 0, (), ()).save(people, replace=True)
+    assert sorted(len(list(each.iterdir())) for each in people.glob("[!.]*")) == [2, 3]
