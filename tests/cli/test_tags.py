@@ -722,6 +722,14 @@ def test_a_protected_sidecar_is_left_with_an_error(tag, both, sidecar, tmp_path,
     assert sidecar.read_text() == packet()
 
 
+@pytest.mark.skipif(os.name == "nt", reason="Windows limits the whole path")
+def test_a_name_too_long_for_a_sidecar_stops_no_other_photo(family, both):
+    long = shutil.copy(both, both.with_name(f"{'a' * 251}.jpg"))
+    failed, done = eigenfaces.tag([long, both], model=family)
+    assert "too long" in str(failed.error)
+    assert sorted(done.added) == ["Ann", "Bob"]
+
+
 def test_only_the_changes_are_listed_the_weakest_first(cli, family, both):
     family.save("m.npz")
     eigenfaces.tag(both, model=family)

@@ -39,9 +39,9 @@ def read_sidecar(path: Path) -> Packet:
 
 def check_writable(path: Path) -> None:
     """Refuse a sidecar that someone has protected, or that leads to a file elsewhere."""
-    if path.is_symlink():
+    if os.path.islink(path):
         raise ImageError(f"{printable(path)} is a link, so it was left; put the file in its place")
-    with suppress(FileNotFoundError):
+    with suppress(OSError):  # writing reports any other fault
         if not path.stat().st_mode & 0o222 or not os.access(path, os.W_OK):
             raise ImageError(f"{printable(path)} is read-only, so it was left; make it writable")
 
