@@ -10,9 +10,8 @@ import numpy as np
 
 from eigenfaces.errors import InputError, collecting_notices, notify
 from eigenfaces.io.atomic import MARK, FileKind, is_ours, starts_with
-from eigenfaces.io.encoding import csv_row
 from eigenfaces.io.labels import as_names, is_missing
-from eigenfaces.io.matrices import Labels, NamedMatrix, read_matrix, split_choice, with_labels
+from eigenfaces.io.matrices import Labels, read_matrix, split_choice, with_labels
 from eigenfaces.io.names import natural_key, printable
 from eigenfaces.io.tables.numbers import summary_row
 from eigenfaces.runtime.wording import count
@@ -79,12 +78,12 @@ class PrincipalComponents:
 
     def save(self, path: str | os.PathLike[str], *, replace: bool = False) -> None:
         """Write the attributes as .npz, or the scores as .csv. Only `replace` overwrites others."""
+        if Path(path).suffix.lower() == ".csv":
+            COMPONENTS.write_csv(Path(path), self._table(), replace=replace)
+            return
+        arrays = {name: x for name, x in vars(self).items() if name[0] != "_" and len(x)}
         with COMPONENTS.writing(Path(path), replace=replace) as file:
-            if Path(path).suffix.lower() == ".csv":
-                file.writelines(f"{csv_row(row)}\r\n".encode() for row in self._table())
-            else:
-                arrays = {name: x for name, x in vars(self).items() if name[0] != "_" and len(x)}
-                np.savez(file, mark=np.bytes_(MARK), **arrays)
+            np.savez(file, mark=np.bytes_(MARK), **arrays)
 
     def _table(self) -> Iterator[Sequence[object]]:
         texts = {"sample": self.sample_names} | ({"label": self.labels} if self.labels else {})
@@ -173,7 +172,8 @@ def pca(
         )
     groups: list[str] = []
     if labels is not None:
-        origin, groups = _groups(with_labels(table, labels, samples), n_samples)
+        origin, given = with_labels(table, labels, samples).choose_labels(n_samples, "sample")
+        groups = as_names("no label" if x is None or is_missing(str(x)) else x for x in given)
         remarks += f"; labelled by {printable(origin)}"
     names = () if groups and list(names) == groups else names
     del table
@@ -209,12 +209,6 @@ def pca(
         _scree=max(space.explained, scree, key=len),
         _plane=plane,
     )
-
-
-def _groups(table: NamedMatrix, n_samples: int) -> tuple[str, list[str]]:
-    fitting = {name: each.ravel() for name, each in table.labels.items() if each.size == n_samples}
-    origin, labels = table.choose_labels(fitting, n_samples, "sample")
-    return origin, as_names("no label" if x is None or is_missing(str(x)) else x for x in labels)
 
 
 def _standardize(matrix: np.ndarray, features: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:

@@ -6,7 +6,7 @@ import click
 
 import eigenfaces
 from eigenfaces.cli import console, options
-from eigenfaces.cli.summary import describe
+from eigenfaces.cli.summary import describe, tell
 from eigenfaces.runtime.wording import count
 
 
@@ -24,8 +24,8 @@ def export(file: Path, model_path: Path, replace: bool) -> None:
     height, width = model.shape
     faces = count(model.info()["faces"], "face")
     people = count(len(model.names), "person", "people")
-    console.say(f"Exported    {faces} of {people} to {file}")
-    console.say(f"Give it     8-bit grey faces of {width}x{height}")
+    tell("Exported", f"{faces} of {people} to {file}")
+    tell("Give it", f"8-bit grey faces of {width}x{height}")
 
 
 @click.command("import")
@@ -58,4 +58,4 @@ def import_(
         console.print_json(model.info())
     else:
         describe(model)
-        console.say(f"Model       {model_path}")
+        tell("Model", str(model_path))

@@ -40,11 +40,7 @@ _INTERRUPTED = 130  # what shells report for Ctrl-C
 @options.threshold
 @options.far
 @options.detector
-@click.option(
-    "--thorough",
-    is_flag=True,
-    help="Keep searching after a face is found: for small or turned faces in a crowd. Slower.",
-)
+@options.thorough
 @click.option(
     "--annotate", type=options.PATH, metavar="DIR", help="Draw boxes and names on copies, here."
 )

@@ -119,5 +119,4 @@ def _rows(matrix: NamedMatrix, like: Features | None, named: bool) -> tuple[np.n
         return ways[0], [f"stranger {at + 1}" for at in range(len(ways[0]))]
     lengths = [each.size for each in matrix.labels.values()]
     rows = next((each for each in ways if len(each) in lengths), ways[0])
-    fitting = {n: each.ravel() for n, each in matrix.labels.items() if each.size == len(rows)}
-    return rows, matrix.choose_labels(fitting, len(rows))[1]
+    return rows, matrix.choose_labels(len(rows))[1]

@@ -1,7 +1,7 @@
 """What every result says of how it came about, and its raw scores as a file."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,6 @@ from eigenfaces.errors import InputError, notify
 from eigenfaces.evaluation.features import Samples
 from eigenfaces.faces.matrix import Faces, Skipped
 from eigenfaces.io.atomic import FileKind, starts_with
-from eigenfaces.io.encoding import csv_row
 from eigenfaces.plots.files import FIGURE
 from eigenfaces.recipes.recipe import Settings
 from eigenfaces.runtime.wording import count
@@ -120,12 +119,4 @@ def write_scores(
     path: str | os.PathLike[str], rows: list[dict[str, Any]], *, replace: bool
 ) -> None:
     """Write rows of raw numbers under their keys."""
-    write_csv(SCORES, path, [rows[0], *map(dict.values, rows)], replace=replace)
-
-
-def write_csv(
-    kind: FileKind, path: str | os.PathLike[str], rows: Iterable[Iterable[object]], *, replace: bool
-) -> None:
-    """Write a table whole or not at all. Text stays text in a spreadsheet."""
-    with kind.writing(Path(path), replace=replace) as file:
-        file.write("".join(f"{csv_row(row)}\r\n" for row in rows).encode())
+    SCORES.write_csv(Path(path), [rows[0], *map(dict.values, rows)], replace=replace)

@@ -11,13 +11,7 @@ import numpy as np
 
 from eigenfaces.evaluation import leaks, metrics
 from eigenfaces.evaluation.attempts import Attempts, least_thresholds
-from eigenfaces.evaluation.records import (
-    CONFUSION,
-    CONFUSION_CORNER,
-    Result,
-    write_csv,
-    write_scores,
-)
+from eigenfaces.evaluation.records import CONFUSION, CONFUSION_CORNER, Result, write_scores
 from eigenfaces.faces.matrix import number_people
 from eigenfaces.matching.results import finite_or_none
 
@@ -134,7 +128,7 @@ class Evaluation(Result):
         if Path(path).suffix.lower() == ".csv":
             rows = zip(self.names, self.confusion_matrix.tolist(), strict=True)
             table = [[CONFUSION_CORNER, *self.names], *([name, *row] for name, row in rows)]
-            write_csv(CONFUSION, path, table, replace=replace)
+            CONFUSION.write_csv(Path(path), table, replace=replace)
         else:
             from eigenfaces.plots.style import save
 

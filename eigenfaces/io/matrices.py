@@ -57,9 +57,11 @@ class NamedMatrix:
         return replace(self, labels=self.labels | {self.end: rows[:, at]}), rest
 
     def choose_labels(
-        self, fitting: dict[str, np.ndarray], n_faces: int, noun: str = "face"
+        self, n_faces: int, noun: str = "face", fitting: dict[str, np.ndarray] | None = None
     ) -> tuple[str, list[Any]]:
         """The name and the items of the one list that fits the faces, or other samples."""
+        if fitting is None:
+            fitting = {n: each.ravel() for n, each in self.labels.items() if each.size == n_faces}
         if len(fitting) > 1:
             first, *others = (f"--labels {name}" for name in fitting)
             problem = f"the labels could be {' or '.join(fitting)}; choose one"

@@ -115,7 +115,7 @@ def read_pixel_data(
 def _names(matrix: NamedMatrix, layout: Layout) -> tuple[str, list[str]]:
     spread = {name: layout.label_each(labels) for name, labels in matrix.labels.items()}
     fitting = {name: labels for name, labels in spread.items() if labels is not None}
-    origin, labels = matrix.choose_labels(fitting, len(layout.faces))
+    origin, labels = matrix.choose_labels(len(layout.faces), fitting=fitting)
     names = as_names(labels)
     if layout.faces.shape[3:] == (3,) != matrix.values.shape[-1:] and len(set(names)) == len(names):
         raise InputError(
