@@ -1,6 +1,7 @@
 """Samples as real numbers, from an array or a file. Unlike `Faces`, they need not be pictures."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from eigenfaces.errors import InputError, notify
-from eigenfaces.faces.matrix import Faces, Skipped
+from eigenfaces.faces.matrix import Faces, Skipped, number_people
 from eigenfaces.io.labels import as_names
 from eigenfaces.io.matrices import Labels, NamedMatrix, naming, read_samples, require_finite
 from eigenfaces.io.names import natural_key, printable
@@ -28,12 +29,15 @@ class Features:
     labels, paths : lists, as for `Faces`
     targets : array of shape (n_samples,)
         The labels as they were given, since a classifier's options may refer to them.
+    headings : sequence of str
+        The features' names, if a table gave them.
     """
 
     matrix: np.ndarray
     labels: list[str]
     paths: list[Path]
     targets: np.ndarray
+    headings: Sequence[str] = ()
     skipped: ClassVar[tuple[Skipped, ...]] = ()
     alignment: ClassVar[None] = None
 
@@ -88,14 +92,16 @@ def read_features(
     with naming(where):
         rows, targets = _rows(matrix, like, named)
         names = as_names(targets)
+    headings = matrix.column_names if len(matrix.column_names) == rows.shape[1] else ()
+    if like and headings and sorted(set(headings)) == sorted(like.headings):
+        rows = rows[:, number_people(like.headings, headings)]
     if is_file:
-        headed = len(matrix.column_names) == rows.shape[1]
-        used = f" ({some_of(matrix.column_names)})" if headed else ""
+        used = f" ({some_of(headings)})" if headings else ""
         size = f"{count(len(rows), 'sample')} of {count(rows.shape[1], 'feature')}"
         notify(printable(f"read {where} as {size}{used}"))
     columns = rows.astype(np.float32 if rows.dtype == np.float32 else float).T
     paths = [Path(f"{where.removeprefix('the ')}#{at + 1}") for at in range(len(rows))]
-    return Features(columns, names, paths, np.array(targets))
+    return Features(columns, names, paths, np.array(targets), headings)
 
 
 def _rows(matrix: NamedMatrix, like: Features | None, named: bool) -> tuple[np.ndarray, list[Any]]:

@@ -269,3 +269,11 @@ def test_a_classifier_gets_normalised_pictures(faces):
     assert result.eer == pytest.approx(evaluate(X, labels=y, **options).eer)
     assert result.rank1 > 0.9 > evaluate(faces, **options).rank1
     assert result.settings["normalize"] == "standardize"
+
+
+def test_the_probes_features_are_matched_by_their_headings(tmp_path):
+    (tmp_path / "train.csv").write_text("name,a,b\nAda,0,9\nAda,1,7\nBob,9,0\nBob,7,2\n")
+    (tmp_path / "test.csv").write_text("b,a,name\n8,1,Ada\n1,8,Bob\n")
+    nearest = KNeighborsClassifier(1)
+    result = evaluate(tmp_path / "train.csv", probes=tmp_path / "test.csv", recipe=nearest)
+    assert result.rank1 == 1
