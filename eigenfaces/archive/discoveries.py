@@ -16,6 +16,7 @@ FDR = 0.01
 RIDGE = 5.0  # the strangers' scatter along a direction, at which that direction counts for half
 SURE = 0.002  # the false discovery rate of the faces that join their person's mean
 PRIOR_STRANGERS = 100  # the model's own calibration counts for as many of the batch's
+DRIFT = 1.5  # one more person lifts about nine in ten stranger rates by less than this factor
 _ROUNDS = 3  # with more, a lookalike who once joined draws in their other photos
 _MOST_STRANGERS = 3000  # more tell nothing new
 _LOW = 0.15  # this quantile and the median show the scale: the person's own faces lie above both

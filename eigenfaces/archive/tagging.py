@@ -9,7 +9,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from eigenfaces.archive.judging import FDR, Judgement, judge_photos, what_to_expect
+from eigenfaces.archive.discoveries import DRIFT, FDR
+from eigenfaces.archive.judging import Judgement, judge_photos, what_to_expect
 from eigenfaces.archive.revising import Revision
 from eigenfaces.detection.download import cache_folder
 from eigenfaces.errors import ImageError, InputError, Notice, notify_all
@@ -32,7 +33,6 @@ from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress, silent
 from eigenfaces.runtime.wording import count
 
-_DRIFT = 1.5  # a face's stranger rate moves a little as other people come and go
 _WITNESSES = 40  # people, by one face of each of whom a guess knows its model
 
 
@@ -353,7 +353,7 @@ class _Tagger:
             return None
         for name, guess in before.items():
             is_theirs = name in self._names[match.probably.strip()]
-            is_as_like = match.stranger_rate <= max(self._level, _DRIFT * guess.stranger_rate)
+            is_as_like = match.stranger_rate <= max(self._level, DRIFT * guess.stranger_rate)
             if is_theirs and is_as_like and guess.fdr <= self._level:
                 return match.probably
         return None

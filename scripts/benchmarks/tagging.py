@@ -59,6 +59,7 @@ def run() -> None:
     others = _scanned(list(map(Photo, find_images([data / "lfw/strangers", data / "lfw/crowd"]))))
     targets(family, others)
     choosing(family, others)
+    drifting(family)
     other_archives(family, others, _scanned(list_photos(data / "caltech")))
     moving(data / "lfw/crowd")
     moving(data / "caltech")
@@ -89,6 +90,26 @@ def choosing(family: list[Scanned], others: list[Scanned]) -> None:
                 shown = _shown([each.counts() for each in archives])
             rows.append([name, getattr(discoveries, name), value, *shown])
     print_table("With other constants, on half 0", ("Constant", "Is", "Tried", *HEADER), rows)
+
+
+def drifting(family: list[Scanned]) -> None:
+    """On half 0, how far one more person lifts the rates of faces that only a batch can name."""
+    rows = []
+    for n_people in 3, 5, 10, 20:
+        factors = []
+        for archive in _draws(_half(family, 0), n_people + 1, 5):
+            faces = [_main_face(each) for each in archive.photos if each.faces]
+            fewer = archive.model.remove(archive.model.names[-1])
+            factors += [
+                after.stranger_rate / before.stranger_rate
+                for before, after in zip(
+                    fewer.match(faces), archive.model.match(faces), strict=True
+                )
+                if before.probably and before.stranger_rate and after.stranger_rate
+            ]
+        rows.append([n_people, len(factors), *np.quantile(factors, [0.5, 0.9]).round(2)])
+    header = "People before", "Faces", "Median factor", "Ninth decile"
+    print_table(f"A stranger rate's rise, where DRIFT is {discoveries.DRIFT}", header, rows)
 
 
 def other_archives(family: list[Scanned], others: list[Scanned], caltech: list[Scanned]) -> None:
