@@ -234,6 +234,19 @@ class _Setting(NamedTuple):
         return click.option(*self.names, type=self.type, metavar=self.metavar, help=help)
 
 
+_VARIANCE = _Setting(
+    ("--variance",),
+    Number(0, 1, min_open=True),
+    "Keep the components that hold this share of the variance. With --recipe robust, they are "
+    "only drawn.",
+    "0.9; fisher keeps all, and lda as many as faces less people",
+)
+_COMPONENTS = _Setting(
+    ("--components", "n_components"),
+    click.IntRange(min=1),
+    "Keep this many components instead, or all that there are.",
+    metavar="N",
+)
 _METHOD = [
     _Setting(
         ("--recipe",),
@@ -241,19 +254,8 @@ _METHOD = [
         "The method: one of ours, or one that another package adds.",
         "classic for ready-made crops or with an option of the eigenfaces, else robust",
     ),
-    _Setting(
-        ("--variance",),
-        Number(0, 1, min_open=True),
-        "Keep the components that hold this share of the variance. With --recipe robust, they "
-        "are only drawn.",
-        "0.9; fisher keeps all, and lda as many as faces less people",
-    ),
-    _Setting(
-        ("--components", "n_components"),
-        click.IntRange(min=1),
-        "Keep this many components instead, or all that there are.",
-        metavar="N",
-    ),
+    _VARIANCE,
+    _COMPONENTS,
     _Setting(
         ("--skip-components",),
         click.IntRange(min=0),
@@ -297,6 +299,10 @@ _SETTINGS = [*_METHOD, _FAR, *_ALIGNMENT]
 # `eigenfaces.train`, `Recognizer.refit` and `eigenfaces.compare` take these under the same names.
 training = _together(*(each.option(each.help_with_default) for each in _SETTINGS))
 retraining = _together(*(each.option(each.help) for each in _SETTINGS))
+cutting = _together(
+    _VARIANCE.option("Keep the components that hold this share of the variance.  [default: 0.9]"),
+    _COMPONENTS.option(_COMPONENTS.help),
+)
 comparing = _together(
     *(several(*each.names, type=each.type, help=each.help_with_default) for each in _METHOD),
     *(each.option(each.help_with_default) for each in _ALIGNMENT),

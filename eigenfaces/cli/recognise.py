@@ -66,13 +66,12 @@ def recognize(
     """Say who is in each photo."""
     options.at_most_one(json=as_json, csv=as_csv)
     options.at_most_one(threshold=settings["threshold"], far=settings["far"])
-    from eigenfaces.io.collections import Photo
     from eigenfaces.model.batch import answer_as_dict, recognize_all
     from eigenfaces.plots.answers import AnswerPictures
     from eigenfaces.runtime.threads import one_blas_thread
 
     model = eigenfaces.load(model_path, recipe=recipe)
-    heap = list(map(Photo, options.images_in(photos)))
+    heap = options.photos_in(photos)
     if not model.names:
         console.notice(f"nobody is enrolled in {model_path}; add someone with `eigenfaces enroll`")
     failures: list[object] = []

@@ -180,10 +180,8 @@ def _print_evaluation(figures: dict[str, Any]) -> None:
     of_pairs = "pairs" in figures
     console.say(protocol(figures))
     console.say()
-    console.print_table(
-        ["", ">Rate", "Std. error" if of_pairs else "95% interval", ""],
-        [(each.label, each.value, each.interval, each.meaning) for each in headlines(figures)],
-    )
+    spread = "Std. error" if of_pairs else "95% interval"
+    console.print_table(["", ">Rate", spread, ""], headlines(figures))
     if not of_pairs and figures["folds"]:
         console.say()
         console.say("Each fold was tried on a model trained in full on the others. The self-test")
@@ -360,18 +358,7 @@ def embed(
     help="Each sample's group, which colours the scores and is not analysed.",
 )
 @click.option("--standardize", is_flag=True, help="Bring each feature to unit variance first.")
-@click.option(
-    "--variance",
-    type=options.Number(0, 1, min_open=True),
-    help="Keep the components that hold this share of the variance.  [default: 0.9]",
-)
-@click.option(
-    "--components",
-    "n_components",
-    type=click.IntRange(min=1),
-    metavar="N",
-    help="Keep this many components instead.",
-)
+@options.cutting
 @click.option(
     "--output",
     type=options.PATH,

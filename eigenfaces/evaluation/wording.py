@@ -1,15 +1,13 @@
 """An evaluation in words, for the terminal and the report alike. `figures` is its `to_dict()`."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from eigenfaces.runtime.wording import count
 
 _BALANCE = "where false matches and false non-matches balance"
 
 
-@dataclass(frozen=True)
-class Headline:
+class Headline(NamedTuple):
     """One figure: its label, its value and interval as text, and what it means."""
 
     label: str
