@@ -31,7 +31,7 @@ def change(work: Work) -> Answer:
 
 
 def change_model(work: Work) -> Answer:
-    """The same, for work that writes the model's file, which the page may want to undo."""
+    """The same, for work that writes the model or its splits, which the page may want to undo."""
     history, action = context.history(), request.headers.get("X-Change", "").partition(".")[0]
 
     def recorded(progress: Progress) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from werkzeug.exceptions import Conflict
 
@@ -12,51 +12,62 @@ from eigenfaces.model.figure_folder import erase_figures
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.web.live_model import LiveModel
 from eigenfaces.web.refusals import Answer
+from eigenfaces.web.splits import Splits
 from eigenfaces.web.workers import MOST_CHANGES
 
 
-@dataclass(frozen=True)
-class _Step:
+class _State(NamedTuple):
+    version: str  # of the model's file
+    splits: list[str]
+
+
+class _Step(NamedTuple):
     action: str
-    before: Recognizer | None  # None if there was no file
-    version: str  # of the file afterwards
+    model: Recognizer | None  # from before, or None if there was no file
+    before: _State
+    after: _State
 
 
 class History:
-    """Keeps the whole model from before the last action, which makes undoing it exact.
+    """Keeps the whole model and the splits from before the last action, to undo it exactly.
 
     An action is what the user did once. It may take several requests, which all carry its id.
     """
 
     def __init__(self, live: LiveModel) -> None:
         self.answers: deque[tuple[str, Answer]] = deque(maxlen=MOST_CHANGES)
-        self._live = live
+        self._live, self._splits = live, Splits(live.path)
         self._step: _Step | None = None
 
     def undoable(self) -> str | None:
-        """The id of the last action, unless something else has changed the model since."""
+        """The id of the last action, unless something else has made a change since."""
         step = self._step
-        return step.action if step and step.version == self._live.version() else None
+        return step.action if step and step.after == self._state() else None
 
     @contextmanager
     def recording(self, action: str) -> Iterator[None]:
-        """Around a change of the model's file. One without an id cannot be undone."""
+        """Around a change of the model or the splits. One without an id cannot be undone."""
         with locked(self._live.path):
-            version, goes_on = self._live.version(), self.undoable() == action
-            before = self._live.snapshot().model if version and action else None
-            if goes_on and self._step:
-                before = self._step.before
+            state = before = self._state()
+            model = self._live.snapshot().model if state.version and action else None
+            if self._step and self.undoable() == action:
+                model, before = self._step.model, self._step.before
             yield
-            if (after := self._live.version()) != version:
-                self._step = _Step(action, before, after) if action else None
+            if (after := self._state()) != state:
+                self._step = _Step(action, model, before, after) if action else None
 
     def undo(self, action: str) -> Recognizer | None:
-        """Put back the model from before this action, and return it. Call it while `recording`."""
-        if not self._step or self.undoable() != action:
+        """Put back what was before this action, and return its model. Call it while `recording`."""
+        if not (step := self._step) or self.undoable() != action:
             raise Conflict("the model has changed since, so that can no longer be undone")
-        if before := self._step.before:
-            before.save(self._live.path)
+        if step.before.version == step.after.version:
+            self._splits.write(step.before.splits)
+        elif step.model:
+            step.model.save(self._live.path)
         else:
             erase_figures(self._live.path)
             self._live.path.resolve().unlink()
-        return before
+        return step.model
+
+    def _state(self) -> _State:
+        return _State(self._live.version(), self._splits.lines())

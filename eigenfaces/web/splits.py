@@ -18,22 +18,20 @@ class Splits:
     def add(self, group: Group) -> None:
         """Keep this group's two parts apart from now on."""
         if len(parts := group.split()) > 1:
-            self._write([*self._lines(), " ".join(part.faces[0].key for part in parts)])
-
-    def undo(self) -> None:
-        """Forget the last split."""
-        self._write(self._lines()[:-1])
+            self.write([*self.lines(), " ".join(part.faces[0].key for part in parts)])
 
     def applied(self, groups: list[Group]) -> list[Group]:
         """The groups, each cut in its place wherever it holds both faces of a split."""
-        pairs = [set(line.split()) for line in self._lines()]
+        pairs = [set(line.split()) for line in self.lines()]
         return [part for group in groups for part in _parts(group, pairs)]
 
-    def _lines(self) -> list[str]:
+    def lines(self) -> list[str]:
+        """What the file holds, if there is one."""
         text = self._path.read_text("ascii", "replace") if self._path.exists() else ""
         return list(filter(str.strip, text.splitlines()))
 
-    def _write(self, lines: Iterable[str]) -> None:
+    def write(self, lines: Iterable[str]) -> None:
+        """Replace them all."""
         with _FILE.writing(self._path) as file:
             file.write("\n".join(lines).encode())
 

@@ -117,9 +117,9 @@ def test_a_split_outlasts_a_restart_and_moved_photos_until_it_is_undone(serving,
     (_, one), (_, other) = groups(client)
     assert sorted(one + other) == sorted(whole)
     assert groups(serving()) == [(None, one), (None, other)]
-    client.post("/api/folder/split", data={"face": one[-1]})
+    client.post("/api/folder/split", data={"face": one[-1]}, headers={"X-Change": "again.1"})
     assert len(groups(serving())) == 3
-    client.post("/api/folder/split", data={"undo": 1})
+    client.post("/api/undo", data={"action": "again"})
     client.post("/api/folder/enroll", data={"name": "Ada", "face": one})
     assert groups(serving()) == groups(client) == [("Ada", one), (None, other)]
     (folder / "s32").rename(folder / "moved")

@@ -112,13 +112,15 @@ def refit() -> Answer:
 
 @routes.post("/undo")
 def undo() -> Answer:
-    """Put back the model from before the page's last action."""
-    live, history = context.live(), context.history()
+    """Take back the page's last action."""
+    live, history, collection = context.live(), context.history(), context.collection_if_any()
     action = arguments.required("action", "names no action")
 
     def work(progress: Progress) -> dict[str, Any]:
         formats, after = figure_formats(live.path), live.model_or_empty()
         model = history.undo(action)
+        if collection:
+            collection.announce()  # it may have been a split
         if model and (model.labels, model.settings) != (after.labels, after.settings):
             redraw_figures(model, live.path, progress, formats)
         return {}

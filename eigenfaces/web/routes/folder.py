@@ -13,7 +13,7 @@ from eigenfaces.io.names import printable
 from eigenfaces.model.recognizer import Recognizer
 from eigenfaces.runtime.progress import Progress
 from eigenfaces.web import arguments, context, downloads, pictures
-from eigenfaces.web.changing import change
+from eigenfaces.web.changing import change_model
 from eigenfaces.web.contents import Contents, Sighting
 from eigenfaces.web.refusals import Answer
 from eigenfaces.web.splits import Splits
@@ -99,21 +99,18 @@ def read() -> dict[str, Any]:
 
 @routes.post("/split")
 def split() -> Answer:
-    """Cut a face's group in two or, with `undo`, join the last one again."""
+    """Cut a face's group in two."""
     collection, contents = context.collection(), context.contents()
-    face = None if arguments.flag("undo") else contents.face(arguments.face_id())
-    splits = Splits(context.live().path)
+    face, splits = contents.face(arguments.face_id()), Splits(context.live().path)
 
     def work(progress: Progress) -> dict[str, Any]:
-        if face is None:
-            splits.undo()
         for group in splits.applied(contents.groups):
             if face in contents.faces_of(group):
                 splits.add(group)
         collection.announce()
         return {}
 
-    return change(work)
+    return change_model(work)
 
 
 def _search(model: Recognizer, contents: Contents, name: str) -> tuple[list[Found], float | None]:

@@ -96,7 +96,6 @@ export const folder = {
   tagPlan: () => call("folder/tags"),
   read: () => post("folder/read"),
   split: (id) => post("folder/split", { face: id }),
-  unsplit: () => post("folder/split", { undo: 1 }),
   enroll: (fields) => post("folder/enroll", fields),
   tag: (version) => save("folder/tags", { version }),
   faceUrl: (id) => address("folder/face.png", { face: id }),

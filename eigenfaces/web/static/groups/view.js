@@ -1,9 +1,9 @@
 // The Groups view: the faces of the folder, sorted by person, to be named a group at a time.
 
 import * as api from "../api.js";
-import { change } from "../changes.js";
 import { askName } from "../dialogs.js";
-import { $, actionButton, nameOf, paged, setText } from "../dom.js";
+import { $, nameOf, paged, setText } from "../dom.js";
+import { edit } from "../edits.js";
 import { loader, noteOn } from "../folder.js";
 import { keepingPlace, sheet } from "../sheet.js";
 import { state } from "../state.js";
@@ -109,12 +109,6 @@ async function askWho(faces, group) {
 }
 
 function split(id) {
-  const step = (request, outcome) =>
-    change({ subject: ["The split"], send: () => request().then(() => outcome) });
-  const onclick = () => {
-    document.getElementById(`group-${id}`)?.focus({ preventScroll: true });
-    step(api.folder.unsplit, { words: ["Undone: the group is whole again."] });
-  };
   const words = ["Split the group in two. Parts that get the same name are one person again."];
-  step(() => api.folder.split(id), { words, undo: actionButton({ id: "undo", onclick }, "Undo") });
+  edit({ subject: ["The split"], request: () => api.folder.split(id), words });
 }
