@@ -23,6 +23,12 @@ export async function asking(name, request, said = {}) {
   return said.yes && request({ sure: 1 });
 }
 
+/** An enrolment's notices, less those of skipped photos, which its summary counts. */
+export function besideSkips({ notices, skipped }) {
+  const paths = new Set(skipped.map(({ path }) => path));
+  return notices.filter(({ path }) => !paths.has(path));
+}
+
 /**
  * Enrol `items`, and resolve to an outcome for `change`.
  * Each has a `photo`, and may have its face's `number`, a `picture` to show, and a known `fault`.
@@ -50,8 +56,7 @@ export async function enrol(name, items, onSettled = () => {}) {
           onSettled(item, added.id);
         }
       }
-      const skipped = new Set(answer.skipped.map(({ path }) => path));
-      notices.push(...answer.notices.filter(({ path }) => !skipped.has(path)));
+      notices.push(...besideSkips(answer));
     }
   } catch (failure) {
     error = failure;

@@ -4,7 +4,7 @@ import * as api from "./api.js";
 import { change } from "./changes.js";
 import { nameOf } from "./dom.js";
 import { edit } from "./edits.js";
-import { asking, enrol } from "./enrolment.js";
+import { asking, besideSkips, enrol } from "./enrolment.js";
 import { state } from "./state.js";
 import { count } from "./words.js";
 
@@ -29,8 +29,10 @@ export function nameFaces(faces, name, others = []) {
   const send = async () => {
     const answer = await asking(name, (more) => api.folder.enroll({ ...fields, ...more }));
     if (!answer) return { kind: "warning", words: ["Nothing was enrolled."] };
-    const words = [`Enrolled ${count(answer.added, "photo")} of `, nameOf(name), "."];
-    return { words, notices: answer.notices };
+    const { length } = answer.skipped;
+    const skips = length ? `, and skipped ${count(length, "copy", "copies")}` : "";
+    const words = [`Enrolled ${count(answer.added, "photo")} of `, nameOf(name), `${skips}.`];
+    return { words, notices: besideSkips(answer) };
   };
   return change({ about: [name], subject: ["The name ", nameOf(name)], send });
 }
