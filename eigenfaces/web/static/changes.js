@@ -27,9 +27,13 @@ addEventListener("keydown", (event) => {
 $("#undo-last").onclick = () => undo(state.undo, ["the last change."]);
 // Undo is pressed from outside the view, and then goes. The keyboard returns to where it was.
 $("main").addEventListener("focusin", ({ target }) => (lastFocused = target.id));
+// A view may be redrawn while an action is under way, and its new buttons must wait too.
+new MutationObserver(() => markBusy(0)).observe(document.body, { childList: true, subtree: true });
 
-/** Resolves once every action so far has been carried out. */
-export const settled = () => queue;
+/** Resolves once no action is under way or waiting. */
+export async function settled() {
+  while (pending) await queue;
+}
 
 /**
  * Carry out an action on the people named in `about`, and report on it.

@@ -49,6 +49,7 @@ export function loader(status, request, show) {
     await settled();
     if (own !== round) return;
     const answer = await (isRead() ? request() : Promise.resolve(null)).catch((error) => ({ error }));
+    await settled(); // an answer from before a tick that is being saved would take it back
     if (own !== round) return;
     status.ariaBusy = null;
     if (answer?.error) return setText(status, sentence(answer.error.message));

@@ -55,14 +55,15 @@ function dropFalseClaims() {
 
 async function fetchState() {
   try {
-    const { version, work, error, undo, folder } = await api.status();
-    const edition = `${version ?? error} ${api.server.outages}`;
-    if (edition !== state.edition) {
+    let { version, work, error, undo, folder } = await api.status();
+    const edition = () => `${version ?? error} ${api.server.outages}`;
+    if (edition() !== state.edition) {
       const gallery = version && (await api.gallery());
+      version &&= gallery.version; // it may be newer, and must not be drawn twice
       state.model = gallery && byPerson(gallery);
       state.rejections = gallery?.rejections ?? 0;
     }
-    Object.assign(state, { edition, version, work, undo, folder });
+    Object.assign(state, { edition: edition(), version, work, undo, folder });
     Object.assign(state, { trouble: error ?? "", unusable: Boolean(error) });
   } catch (error) {
     const advice = `The server is not answering. If it has stopped, run: ${api.server.command}`;

@@ -6,12 +6,15 @@ import { takeBack } from "../verdicts.js";
 import { count, sentence } from "../words.js";
 
 const sections = new Map(); // by whom the faces are not
+let rounds = 0;
 
 export const tab = "people";
 export const picturesFromFolder = true;
 
 export async function draw() {
+  const round = ++rounds;
   const { rejections = [], error } = await api.rejections().catch((error) => ({ error }));
+  if (round !== rounds) return; // a later answer may have come first
   const total = `${count(rejections.length, "face")}. Every command obeys what you said.`;
   const none = error ? sentence(error.message) : "You have turned down no face.";
   setText($("#rejected-count"), rejections.length ? total : none);
