@@ -18,6 +18,7 @@ from eigenfaces.web.live_model import LiveModel
 from eigenfaces.web.workers import Workers
 
 TOKEN = "the-token-of-the-tests"
+PATIENCE, PAUSE = 30_000, 50  # milliseconds
 LAPTOP = {"width": 1280, "height": 800}
 
 
@@ -131,6 +132,20 @@ class User:
     def go_to(self, view):
         self.page.get_by_role("link", name=view, exact=True).click()
         self.page.locator("nav [aria-current]", has_text=view).wait_for()
+        self.settle()
+
+    def settle(self):
+        """Wait until the page takes a press again. A click on a button waits by itself."""
+        self.page.evaluate("new Promise(requestAnimationFrame)")  # a dialog answers at a frame
+        busy = self.page.locator("body.busy, main > section:not([hidden]) [aria-busy]")
+        busy.first.wait_for(state="detached")
+
+    def wait_until(self, holds):
+        for _ in range(PATIENCE // PAUSE):
+            if holds():
+                return
+            self.page.wait_for_timeout(PAUSE)
+        pytest.fail("it did not happen in time")
 
     def press(self, name):
         self.page.get_by_role("button", name=name, exact=True).click()
@@ -158,6 +173,18 @@ class User:
         self.choose(*paths)
         self.page.locator("#enrol-submit").click()
 
+    def hold(self, route, times=None):
+        """Keep the page's requests for a route from the server, and give each once it is made."""
+        held = []
+
+        def each():
+            while True:
+                self.wait_until(lambda: held)
+                yield held.pop(0)
+
+        self.page.route(f"**/api/{route}?*", lambda request: held.append(request), times=times)
+        return each()
+
     def serve(self, model, server):
         """Change the model behind the page's back, and wait until the page has noticed."""
         model.save(server.path)
@@ -172,8 +199,8 @@ class User:
         self.page.locator("#summary", has_text="Nobody").wait_for()
 
     def come_back(self):
-        """Return to the tab, which makes the page look at the server at once."""
-        self.page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        """Have the page look at the server, as on a return to its tab, and wait until it has."""
+        self.page.evaluate("import('/static/state.js').then((state) => state.refresh())")
 
 
 @pytest.fixture
@@ -183,12 +210,14 @@ def user(page):
 
 @pytest.fixture
 def album(page, user, server):
-    """Fills the served folder with ORL photos, given by person, and has the server read it."""
+    """Fills the served folder with ORL photos, given by person, and waits until it is read."""
 
     def fill(photos=None):
         for person, numbers in (photos or {}).items():
             copy_orl(server.album, [person], numbers)
         assert page.request.post(f"{server.url}api/folder/read").ok
+        status = f"{server.url}api/status"
+        user.wait_until(lambda: not page.request.get(status).json()["folder"]["work"])
         user.come_back()
         return server.album
 

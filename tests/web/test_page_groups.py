@@ -64,8 +64,9 @@ def test_a_group_is_refused_split_and_dismissed_for_good(page, user, server, alb
     split = page.get_by_role("region", name="Group 1").get_by_role("button", name="Split")
     split.click()
     expect(titles).to_have_count(3)
-    user.press("Undo")
-    expect(titles).to_have_count(2)
+    page.reload()
+    user.press("Undo the last change")
+    expect(titles).to_have_text(["Group 1 5", "Group 2 4"])
     split.click()
     expect(titles).to_have_count(3)
     page.get_by_role("region", name="Group 2").get_by_role("button", name="Dismiss").press("Enter")
@@ -89,6 +90,33 @@ def test_a_group_is_refused_split_and_dismissed_for_good(page, user, server, alb
     assert page.url == f"{server.url}#groups"
 
 
+def test_a_late_list_of_groups_does_not_tick_a_face_again(page, user, album):
+    album(PEOPLE)
+    user.go_to("Groups")
+    first, second = (page.get_by_label(f"Include s30/{photo}.pgm") for photo in (1, 2))
+    first.wait_for()
+    lists = user.hold("folder/groups")
+    first.uncheck()
+    late = next(lists)
+    answer, saves = late.fetch(), user.hold("reject")
+    second.uncheck()
+    with page.expect_request_finished(lambda request: "/groups" in request.url):
+        late.fulfill(response=answer)
+    next(saves).continue_()
+    next(lists)
+    expect(second).not_to_be_checked()
+
+
+def test_the_copies_in_a_group_are_counted_and_not_listed(page, user, server, album):
+    copy_orl(server.album, {"copies": 30}, range(1, 4))
+    album({30: range(1, 5)})
+    user.go_to("Groups")
+    user.press("Name these 7")
+    user.answer("Ada")
+    expect(page.locator("#outcome .message")).to_contain_text(["4 photos of Ada, and skipped 3"])
+    expect(page.locator("#outcome .message")).to_have_count(1)
+
+
 def test_a_gallery_is_started_from_pairs_by_keyboard_on_a_phone(page, user, server, album):
     for photo in range(1, 5):
         sizes = (2.4, 1.9) if photo % 2 else (1.9, 2.4)  # so that their numbers swap
@@ -102,6 +130,7 @@ def test_a_gallery_is_started_from_pairs_by_keyboard_on_a_phone(page, user, serv
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
     def name_next(name, tabs):
+        user.settle()
         for key in ["Tab"] * tabs + ["Enter"]:
             page.keyboard.press(key)
         page.keyboard.type(f"{name}\n")

@@ -25,7 +25,7 @@ def shown(page, selector, part_of_url=""):
     return picture.evaluate(PICTURE)
 
 
-def test_the_keyboard_enrols_and_removes_a_name_that_looks_like_markup(page, server):
+def test_the_keyboard_enrols_and_removes_a_name_that_looks_like_markup(page, user, server):
     page.get_by_role("link", name="People").press("Enter")
     page.get_by_label("Find a name").fill("s11")
     page.get_by_label("Name", exact=True).fill(MARKUP)
@@ -46,6 +46,7 @@ def test_the_keyboard_enrols_and_removes_a_name_that_looks_like_markup(page, ser
     page.locator("#gallery a").press("Enter")
     expect(page.locator("h1:focus")).to_have_text(MARKUP)
     for keys in (["Escape"], ["Enter"], ["Tab", "Enter"]):  # only the last confirms
+        user.settle()
         assert MARKUP in server.model().names
         expect(page.locator("#outcome")).not_to_contain_text("Removed")
         page.get_by_role("button", name="Remove person").press("Enter")
@@ -70,19 +71,18 @@ def test_the_page_says_when_whole_photos_change_a_recipe_that_nobody_chose(
 
 
 def test_what_is_done_during_an_enrolment_is_neither_ignored_nor_undone(page, user, server):
-    held = []
-    page.route("**/api/enroll?*", lambda route: held.append(route))
+    held = user.hold("enroll")
     user.go_to("People")
     page.get_by_label("Name", exact=True).fill("Ada")
     user.choose(orl_path(32, 1), orl_path(32, 2), orl_path(32, 3))
     user.press("Leave out 3.pgm")
-    with page.expect_request("**/api/enroll?*"):
-        user.press("Enrol 2 photos")
+    user.press("Enrol 2 photos")
+    save = next(held)
     expect(page.locator("#outcome progress")).to_be_visible()
     expect(page.locator("#tray button:visible")).to_have_count(0)
     page.get_by_label("Name", exact=True).fill("Grace")
     user.choose(orl_path(35, 4))
-    held.pop().continue_()
+    save.continue_()
     expect(page.locator("#outcome")).to_contain_text("Enrolled 2 photos of Ada.")
     expect(page.get_by_label("Name", exact=True)).to_have_value("Grace")
     expect(page.locator("#tray img")).to_have_attribute("alt", "4.pgm")
@@ -160,6 +160,18 @@ def test_a_misfiled_photo_comes_first_with_its_reason_and_can_be_moved(page, use
     assert (server.counts()["s1"], server.counts()["s2"]) == (4, 6)
 
 
+def test_a_button_that_is_drawn_during_a_change_says_that_it_must_wait(page, user):
+    page.goto(f"{page.url}#person=s1")
+    held = user.hold("move")
+    user.press("Move 1.pgm")
+    user.answer("s2")
+    answer = (save := next(held)).fetch()
+    expect(page.locator("#person-count")).to_have_text("4 photos")
+    expect(page.get_by_role("button", name="Move 2.pgm", exact=True)).to_be_disabled()
+    save.fulfill(response=answer)
+    expect(page.get_by_role("button", name="Move 2.pgm", exact=True)).to_be_enabled()
+
+
 def test_renaming_to_a_name_that_is_taken_merges_only_if_confirmed(page, user, server):
     page.goto(f"{server.url}#person=s1")
     user.press("Rename or merge")
@@ -233,7 +245,6 @@ def test_reading_the_folder_leaves_a_slider_in_the_users_hand(page, user, album)
     slider = page.get_by_label("Add eigenface 1")
     slider.focus()
     album({1: [6]})
-    page.evaluate("import('/static/state.js').then((state) => state.refresh())")
     expect(slider).to_be_focused()
 
 

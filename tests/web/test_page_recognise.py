@@ -46,9 +46,9 @@ def test_photos_get_boxes_names_and_reasons_and_a_bad_one_gets_words(page, user,
     expect(photo.locator(".nearest bdi").first).to_have_text("s2")
     place = centre(photo.locator(".box"), photo.get_by_alt_text("The photo"))
     assert place == pytest.approx((1084 / 1400, 450 / 1000), abs=0.05)
-    widths = page.locator("#results img").evaluate_all("all => all.map(i => i.naturalWidth)")
-    assert len(widths) == 14
-    assert all(widths)
+    pictures = page.locator("#results img")
+    expect(pictures).to_have_count(14)
+    pictures.evaluate_all("all => Promise.all(all.map((each) => each.decode()))")  # or it raises
 
 
 def test_a_dropped_photo_is_asked_about_again_when_the_command_line_enrols_it(page, server):
@@ -90,6 +90,7 @@ def test_clicks_on_a_group_start_a_gallery_and_no_label_covers_another(
     left, middle, right = (boxes.nth(lefts.index(x)) for x in sorted(lefts))
     long_name = "Wolfeschlegelsteinhausenbergerdorff"
     for box, name in [(left, long_name), (right, "Ada")]:
+        user.settle()
         box.click()
         user.answer(name)
         expect(box).to_have_attribute("title", name)
@@ -160,12 +161,12 @@ def test_the_camera_is_mirrored_with_its_boxes_stops_on_leaving_and_may_be_refus
     user.press("Use the camera")
     expect(page.locator("#live .nearest bdi").first).to_have_text("s2")
     expect(page.locator("#probe-advice")).to_contain_text("does poorly on webcam faces")
-    across = page.evaluate("""() => {
+    across = """() => {
         const [box, video] = ["#live .box", "#live video"]
-            .map((selector) => document.querySelector(selector).getBoundingClientRect());
-        return (box.x + box.width / 2 - video.x) / video.width;
-    }""")
-    assert across == pytest.approx(1 - 191 / 640, abs=0.05)
+            .map((selector) => document.querySelector(selector)?.getBoundingClientRect());
+        return box && (box.x + box.width / 2 - video.x) / video.width;
+    }"""  # there is no box while an answer is late
+    user.wait_until(lambda: page.evaluate(across) == pytest.approx(1 - 191 / 640, abs=0.05))
     track = page.locator("#live video").evaluate_handle("video => video.srcObject.getTracks()[0]")
     user.go_to("People")
     assert track.evaluate("track => track.readyState") == "ended"
@@ -183,7 +184,7 @@ def test_nobody_stays_in_view_while_the_server_is_suspended(page, user, server):
     process.suspend()
     try:
         expect(page.locator("#live")).to_contain_text("Waiting for the server")
-        assert (in_view.count(), page.locator("#live .box").count()) == (0, 0)
+        expect(in_view.or_(page.locator("#live .box"))).to_have_count(0)
         process.resume()
         expect(in_view).to_be_visible()
         process.suspend()

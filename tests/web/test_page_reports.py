@@ -32,12 +32,11 @@ def test_broken_faceless_and_crowded_photos_get_one_summary(page, user, server, 
 
 
 def test_errors_are_kept_when_enrol_is_pressed_before_the_previews(page, user, summary, tmp_path):
-    held = []
-    page.route("**/api/recognize?*", lambda route: held.append(route), times=1)
+    held = user.hold("recognize", times=1)
     (tmp_path / "empty.jpg").touch()
     user.enrol("Ada", tmp_path / "empty.jpg")
     expect(page.locator("#outcome progress")).to_be_visible()
-    held[0].continue_()
+    next(held).continue_()
     expect(summary).to_have_text(["No photo of Ada was enrolled."])
     expect(page.locator("#outcome .notice")).to_contain_text(["empty.jpg"])
     expect(page.get_by_label("Name", exact=True)).to_have_value("Ada")

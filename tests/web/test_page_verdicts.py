@@ -28,7 +28,7 @@ def test_yes_enrols_a_guess_and_the_keyboard_undoes_it(page, user, server, guess
     expect(answer).to_have_text(name)
     expect(page.locator(":focus")).to_have_text("Wrong name?")
     assert [each.path.name for each in server.model().photos(name)[5:]] == [photo.name]
-    expect(page.get_by_role("button", name="Undo")).to_be_enabled()
+    user.settle()
     page.keyboard.press("Control+z")
     expect(answer).to_have_text(f"Probably {name}")
     assert server.counts()[name] == 5
@@ -67,18 +67,18 @@ def test_a_no_outlasts_the_slider_a_new_name_and_a_reload(page, user, server, gu
 
 
 def test_presses_during_a_yes_do_nothing(page, user, server, guess, answer, report):
-    (photo, name), held = guess, []
-    page.route("**/api/enroll?*", lambda route: held.append(route))
+    (photo, name), held = guess, user.hold("enroll")
     user.choose(photo)
-    with page.expect_request("**/api/enroll?*"):
-        page.get_by_role("button", name="Yes").dblclick()
+    page.get_by_role("button", name="Yes").dblclick()
+    save = next(held)
     for label in ("No", "Yes, it’s them"):
         page.get_by_role("button", name=label, exact=True).click(force=True)
     expect(answer).to_have_text(f"Probably {name}")
-    held[0].continue_()
+    save.continue_()
     expect(report.locator(".summary span")).to_have_text([f"Enrolled 1 photo of {name}."])
     expect(answer).to_have_text(name)
-    assert (len(held), server.counts()[name]) == (1, 6)
+    user.settle()  # a second request would be held, and keep the page busy
+    assert (server.counts()[name], server.model().rejections) == (6, ())
 
 
 def test_nobody_i_know_holds_until_it_is_taken_back(page, user, server, answer, album):
