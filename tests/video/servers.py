@@ -159,6 +159,13 @@ def send(request, content, **headers):
     request.wfile.write(content)
 
 
+def until(told, picture):
+    """The same picture until an event is set, so that a slow client sees enough of it."""
+    while not told.is_set():
+        yield picture
+    told.clear()
+
+
 def send_mjpeg(request, pictures, period, form="--next\r\n{head}{jpeg}\r\n"):
     send(request, b"", Content_Type="multipart/x-mixed-replace; boundary=next")
     for picture in pictures:

@@ -2,8 +2,9 @@
 
 import base64
 import hashlib
+import math
 import shutil
-import time
+import threading
 from contextlib import closing
 from itertools import count, islice
 from urllib.request import parse_http_list, parse_keqv_list
@@ -14,7 +15,7 @@ import pytest
 from helpers import stop_for_lack_of_tool
 from PIL import Image
 from video.films import film, noise, shot
-from video.servers import RtspCamera, http_server, self_signed, send, send_mjpeg
+from video.servers import RtspCamera, http_server, self_signed, send, send_mjpeg, until
 
 from eigenfaces import ImageError
 from eigenfaces.errors import collecting_notices
@@ -42,6 +43,12 @@ def trusting(certificates, monkeypatch):
 @pytest.fixture(autouse=True)
 def quick_retries(monkeypatch):
     monkeypatch.setattr(streams, "_RETRY", 0.05)
+
+
+@pytest.fixture
+def every_frame(monkeypatch):
+    """None is dropped, however busy the machine is."""
+    monkeypatch.setattr(streams, "_HEAD_START", math.inf)
 
 
 @pytest.fixture(scope="module")
@@ -177,16 +184,23 @@ def test_a_refusal_on_reconnecting_is_explained_once():
 
 def test_a_visit_outlasts_a_reconnection(model):
     def answer(request, _):
-        send_mjpeg(request, shot(1, 1) * 10, 0.05)
+        send_mjpeg(request, until(arrived, *shot(1, 1)), 0.1)
 
-    def stop_when_back_twice(*_):
-        if sum("is back" in str(each) for each in notices) == 2:
-            raise KeyboardInterrupt
+    def keep(event):
+        events.append(event)
+        arrived.set()
 
-    events = []
+    def stop_once_back(time, _):
+        if any("is back" in str(each) for each in notices):
+            back.append(time)
+            if time > back[0] + 0.5:
+                raise KeyboardInterrupt
+
+    events, back, arrived = [], [], threading.Event()
     with http_server(answer) as host, collecting_notices() as notices:
-        watch(model, f"http://{host}/", on_frame=stop_when_back_twice, on_event=events.append)
+        watch(model, f"http://{host}/", on_frame=stop_once_back, on_event=keep)
     assert [(each.event, each.name) for each in events] == [("arrive", "Ada"), ("leave", "Ada")]
+    assert events[0].time < back[0] < events[1].time
 
 
 @pytest.mark.parametrize(
@@ -199,7 +213,7 @@ def test_a_visit_outlasts_a_reconnection(model):
     ],
     ids=["boundary last", "blank line first", "no dashes", "picture first"],
 )
-def test_motion_jpeg_plays_however_it_opens(form):
+def test_motion_jpeg_plays_however_it_opens(every_frame, form):
     with http_server(lambda request, _: send_mjpeg(request, GREYS, 0.02, form)) as host:
         greys = [frame.pixels.mean() for frame in first_frames(f"http://{host}/", 4)]
     assert greys[0] == 0
@@ -207,18 +221,18 @@ def test_motion_jpeg_plays_however_it_opens(form):
 
 
 @pytest.mark.parametrize("drops", [False, True], ids=["long segments", "reconnected"])
-def test_live_hls_shows_each_frame_once(segments, drops):
+def test_live_hls_shows_each_frame_once(every_frame, segments, drops):
     def answer(request, _):
         if request.path.endswith(".ts"):
             return send_file(request, segments[int(request.path[1])])
-        if next(reloads) == 1 and drops:
+        if (reload := next(reloads)) == 1 and drops:
             return answer_with(request, 503)
-        ready = 3 if time.monotonic() - began < 1.5 else 4
+        ready = 3 if reload < (3 if drops else 6) else 4  # two a second, so six outlast the timeout
         return send_file(request, playlist(f"{n}.ts" for n in range(ready)))
 
-    reloads, began = count(), time.monotonic()
+    reloads = count()
     with http_server(answer) as host, collecting_notices() as notices:
-        frames = first_frames(f"http://{host}/door", 16, timeout=0.5)
+        frames = first_frames(f"http://{host}/door", 16, timeout=10 if drops else 2)
     assert all(np.diff([frame.pixels.mean() for frame in frames]) > 0)
     assert bool(notices) == drops
 

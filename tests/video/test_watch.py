@@ -5,9 +5,6 @@ import io
 import json
 import os
 import signal
-import subprocess
-import sys
-import time
 import warnings
 
 import numpy as np
@@ -239,29 +236,21 @@ def test_the_command_prints_a_table_or_csv(saved, clip, tmp_path):
     assert printed(film(tmp_path / "empty.avi", shot(3)), saved) == "Nobody appears in 3 frames\n"
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
-def test_ctrl_c_keeps_the_results_and_the_output(saved, tmp_path):
-    frame = np.array(shot(1, 1)[0])
-    # Noise makes frames large, so that the output soon shows how far the work has come.
-    frame[:, 160:] = np.random.default_rng(0).integers(0, 256, (176, 160))
-    video = film(tmp_path / "v.avi", [frame] * 600)
-    options = ["--model", saved, "--json", "--output", tmp_path / "out.avi"]
-    with subprocess.Popen(
-        [sys.executable, "-m", "eigenfaces", "watch", video, *options],
-        stdout=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # CI may ignore it
-    ) as process:
-        while process.poll() is None:
-            if any(
-                temporary.stat().st_size > 100_000 for temporary in tmp_path.glob(".*.part.avi")
-            ):
-                process.send_signal(signal.SIGINT)
-                break
-            time.sleep(0.02)
-        result = json.loads(process.communicate(timeout=60)[0])
-    assert (process.returncode, result["ending"]) == (130, "interrupted")
+def test_ctrl_c_keeps_the_results_and_the_output(saved, clip, tmp_path, monkeypatch):
+    def interrupted(self, frame, update=Tracker.update):
+        if self.frames == 5:
+            signal.raise_signal(signal.SIGINT)
+        return update(self, frame)
+
+    monkeypatch.setattr(Tracker, "update", interrupted)
+    options = [str(clip), f"--model={saved}", "--json", f"--output={tmp_path / 'out.avi'}"]
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # CI may ignore it
+    done = CliRunner().invoke(watch_command, options)
+    signal.signal(signal.SIGINT, previous)
+    result = json.loads(done.stdout)
+    assert (done.exit_code, result["ending"]) == (130, "interrupted")
     assert [each["name"] for each in result["appearances"]] == ["Ada"]
-    assert result["frames"] <= len(shown(tmp_path / "out.avi")) < 600
+    assert result["frames"] == len(shown(tmp_path / "out.avi")) == 5
 
 
 def test_a_camera_that_will_not_open_is_reported(model, camera):
