@@ -169,9 +169,10 @@ class User:
 
     def enrol(self, name, *paths):
         """Fill in the form under People, and press its button at once."""
+        self.settle()
         self.page.get_by_label("Name", exact=True).fill(name)
         self.choose(*paths)
-        self.page.locator("#enrol-submit").click()
+        self.page.locator("#enrol-submit").press("Enter")  # a late preview may move the button
 
     def hold(self, route, times=None):
         """Keep the page's requests for a route from the server, and give each once it is made."""
