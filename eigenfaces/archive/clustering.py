@@ -108,7 +108,7 @@ def halves(weights: ArrayLike) -> list[np.ndarray]:
         one, other = rows[~second].mean(axis=0), rows[second].mean(axis=0)
         nearer = (rows - (one + other) / 2) @ (other - one) > 0
         second = nearer if 0 < nearer.sum() < len(rows) else second
-    return sorted(_members(second, 1), key=len, reverse=True)
+    return sorted(_members(second.astype(int), 1), key=len, reverse=True)
 
 
 def originals(rows: np.ndarray, photos: np.ndarray, cosine: float) -> np.ndarray:
@@ -191,6 +191,6 @@ def _identity(rows: np.ndarray) -> np.ndarray:
 
 def _members(labels: np.ndarray, fewest: int) -> list[np.ndarray]:
     """The indices of each label that has so many."""
-    order = labels.argsort(kind="stable")
-    parts = np.split(order, np.flatnonzero(np.diff(labels[order])) + 1)
-    return [each for each in parts if len(each) >= fewest]
+    faces = np.flatnonzero(np.bincount(labels)[labels] >= fewest)
+    faces = faces[labels[faces].argsort(kind="stable")]
+    return np.split(faces, np.flatnonzero(np.diff(labels[faces])) + 1) if len(faces) else []

@@ -74,9 +74,12 @@ def average_linkage(
         sums = sizes[kept] * means[kept] + sizes[gone] * means[gone]
         sizes[kept] += sizes[gone]
         means[kept] = sums / sizes[kept]
-        labels = np.where(np.isin(labels, gone), nearest[labels], labels)
-        growing = np.setdiff1d(growing, gone)
-        stale = growing[~np.isin(nearest[growing], np.setdiff1d(growing, kept))]
+        labels[gone] = kept
+        labels = labels[labels]
+        growing = growing[labels[growing] == growing]
+        unchanged = np.zeros(n_faces, bool)
+        unchanged[growing], unchanged[kept] = True, False
+        stale = growing[~unchanged[nearest[growing]]]
     return labels
 
 
