@@ -13,8 +13,8 @@ import numpy as np
 from eigenfaces.detection.filters import gaussian
 
 N_BANDS = 14  # from the hair to the chin: one for each row of Gabor magnitudes
-# These were chosen on LFW, as the strongest damping that costs plain photos next to nothing.
-_LIMIT, _STEEPNESS = 1.8, 3
+# The least leaky of those tried in `scripts/benchmark.py disguises`; the others differ little.
+LIMIT, STEEPNESS = 1.8, 3
 _CALM = 0.3  # the quantile of a face's own bands that shows what its light does to all of them
 _NEIGHBOURS = gaussian(np.arange(N_BANDS), np.arange(N_BANDS), 0.7)
 _REACH = gaussian(np.arange(N_BANDS), np.arange(N_BANDS), 1)  # filters see past their own band
@@ -48,7 +48,7 @@ class Bands:
         """With outlying bands drawn towards the mean, where they resemble nobody."""
         usual, unusual = self.distances
         excess = (self.log_distances(rows).astype(np.float64) - usual) / (unusual - usual)
-        doubts = np.exp(_STEEPNESS * (excess - _LIMIT)) @ _REACH.T
+        doubts = np.exp(STEEPNESS * (excess - LIMIT)) @ _REACH.T
         trust = np.round(1 / (1 + doubts**2), 6).astype(np.float32)  # denormals are slow
         return rows * trust.take(self.bands, axis=1)
 

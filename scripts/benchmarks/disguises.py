@@ -6,24 +6,28 @@ with other shapes, drawn by other code on aligned faces.
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from benchmarks.accuracy import data_folder
 from benchmarks.common import print_table, verdict
-from benchmarks.galleries import Draw, Pool
+from benchmarks.galleries import Draw, Pool, lfw_pool, mean_outcome
 from eigenfaces import Faces
 from eigenfaces.detection.aligner import Aligner, Alignment
 from eigenfaces.detection.results import main_face
 from eigenfaces.detection.template import PHOTO_SHAPE
 from eigenfaces.faces.loading import face_matrix
+from eigenfaces.features import bands
 from eigenfaces.io.collections import Photo, find_images, list_photos
 from eigenfaces.io.images import read_image
 
 Disguise = Callable[[Image.Image, np.ndarray], Image.Image]  # given the eyes, as x + iy
 
 MOST_NAMED = 0.05
+DAMPINGS = (bands.LIMIT, bands.STEEPNESS), (1.4, 3), (2.2, 3), (1.8, 2), (1.8, 5)
+ONE_OF_EACH = "Oval sunglasses", "White mask", "Brimmed hat", "Heavy blur"
 _ALIGNER = Aligner(Alignment("yunet", PHOTO_SHAPE))
 
 
@@ -101,11 +105,25 @@ def run() -> None:
     greys = [read_image(path).grey for path in plain.paths]
     found = [main_face(_ALIGNER.detector.detect(grey), grey.shape) for grey in greys]
     eyes = [face.points[:2] if face else None for face in found]
+    worn = {title: _wearing(how, plain, eyes) for title, how in DISGUISES.items()}
     print_table(
         "One of five LFW people wears it in all five photos, %",
         ("Disguise", "Strangers in it who get that name", "Worst", "The wearer named", ""),
-        (_row(title, plain, _wearing(how, plain, eyes)) for title, how in DISGUISES.items()),
+        ([title, *_row(plain, faces)] for title, faces in worn.items()),
     )
+    choosing(lfw_pool(data).half(0), plain, [worn[title] for title in ONE_OF_EACH])
+
+
+def choosing(lfw: Pool, plain: Faces, worn: Sequence[Faces]) -> None:
+    """What a stronger or weaker damping of the bands gains, and costs plain photos."""
+    rows = []
+    for limit, steepness in DAMPINGS:
+        with patch.multiple(bands, LIMIT=limit, STEEPNESS=steepness):
+            named = mean_outcome(replace(lfw).draws(5, 5, 40)).named  # a copy is weighed anew
+            lent = [_row(plain, faces)[0] for faces in worn]
+        rows.append([limit, steepness, f"{100 * named:.1f}", *lent])
+    header = "Limit", "Steepness", "Plain 5 x 5 named", *ONE_OF_EACH
+    print_table("The damping that ships, and then others, %", header, rows)
 
 
 def _wearing(disguise: Disguise, faces: Faces, eyes: Sequence[np.ndarray | None]) -> Faces:
@@ -120,7 +138,7 @@ def _wearing(disguise: Disguise, faces: Faces, eyes: Sequence[np.ndarray | None]
     return replace(faces.select(kept), matrix=np.array(columns).T, keys=())
 
 
-def _row(title: str, plain: Faces, worn: Faces) -> list[str]:
+def _row(plain: Faces, worn: Faces) -> list[str]:
     """Each person is the wearer once, beside the next four, and their sixth photo is the probe."""
     pool = Pool(replace(plain, keys=()).joined(worn))
     labels, is_worn = np.array(pool.faces.labels), np.arange(len(pool.faces)) >= len(plain)
@@ -137,4 +155,4 @@ def _row(title: str, plain: Faces, worn: Faces) -> list[str]:
         lent.append(np.mean((names == wearer) & (model.calibration.impostors.rate(scores) < 0.01)))
         named += [match.name == wearer for match in draw.ask(model, draw.probes)]
     shares = (f"{100 * each:.1f}" for each in (np.mean(lent), max(lent), np.mean(named)))
-    return [title, *shares, verdict(bool(np.mean(lent) <= MOST_NAMED))]
+    return [*shares, verdict(bool(np.mean(lent) <= MOST_NAMED))]
