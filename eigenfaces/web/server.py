@@ -1,8 +1,10 @@
 """Serve the application on loopback."""
 
+import ctypes
 import errno
 import logging
 import os
+import platform
 import re
 import secrets
 import socket
@@ -22,6 +24,7 @@ from eigenfaces.web.workers import MOST_CHANGES, Workers
 
 _HOST = "127.0.0.1"
 _SPARE_THREADS = 8  # left for recognition, however many changes wait
+_M_ARENA_MAX = -8  # from malloc.h
 
 
 def serve(
@@ -42,6 +45,9 @@ def serve(
         If the port cannot be had, or `folder` is not one.
     """
     logging.getLogger("waitress").setLevel(logging.ERROR)  # it warns of every burst of thumbnails
+    if platform.libc_ver()[0] == "glibc":
+        # Otherwise each thread hoards what it frees in an arena of its own, which doubles memory.
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)
     model, token = LiveModel(model_path), _token()
     if model.version():
         model.snapshot()
