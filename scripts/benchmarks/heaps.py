@@ -22,6 +22,11 @@ from eigenfaces.subspace.projection import unit_columns
 
 N_DRAWS = 10
 N_BURSTS, N_FRAMES = 60, 6
+# Cosines within a person and between people: in the identity part, and in the texture.
+# The first pair was measured on ten women of one age and ancestry, before one camera. Their
+# texture's are as ORL's and Caltech's would be at those.
+LOOKALIKES = (0.76, 0.47), (0.5, 0.2)
+SITTINGS = (0.9, 0.42), (0.75, 0.18)
 
 
 class Score(NamedTuple):
@@ -52,6 +57,7 @@ TARGETS = {
     "ORL, 4 photos each": Score(0.98, 0.9),
     "Lookalikes, 21 photos each (a stand-in)": Score(0.98),
     "Lookalikes, 4 photos each (a stand-in)": Score(0.98),
+    "One sitting each, of 6 photos or 2 (a stand-in)": Score(0.98),
     "Children, one photo each": Score(nobody=2),
     "Passers-by, one burst each": Score(nobody=3),
 }
@@ -133,7 +139,14 @@ def heaps(pools: dict[str, Pool], half: int | None = None) -> dict[str, list[Hea
         *(list(draws(*size)) for size in ((20, 2100), (12, 200), (3, 0), (1, 0))),
         *([heap(name)] for name in ("Caltech", "ORL", "Yale A")),
         [_few_of_each(heap("ORL"), 4, np.random.default_rng(seed)) for seed in range(N_DRAWS)],
-        *([_room(n_photos, random) for _ in range(N_DRAWS)] for n_photos in (21, 4)),
+        *(
+            [_room(sizes, cosines, random) for _ in range(N_DRAWS)]
+            for sizes, cosines in (
+                ([21] * 10, LOOKALIKES),
+                ([4] * 10, LOOKALIKES),
+                ([6, 2], SITTINGS),
+            )
+        ),
         [heap("Children")],
         [_as_strangers(heap("Bursts"))],
     ]
@@ -166,17 +179,19 @@ def _as_strangers(bursts: Heap) -> Heap:
     return Heap(bursts.weights, np.arange(len(bursts.people)), bursts.chosen)
 
 
-def _room(n_photos: int, random: np.random.Generator) -> Heap:
-    """Made-up weights for ten lookalikes before one camera, since no such photos are at hand.
+def _room(
+    sizes: Sequence[int], cosines: Sequence[tuple[float, float]], random: np.random.Generator
+) -> Heap:
+    """Made-up weights for lookalikes with so many photos each, since no such photos are at hand.
 
-    The identity part has the cosines measured on ten women of one age and ancestry: 0.76 within a
-    person and 0.47 between. The texture's are as ORL's and Caltech's would be at those. The people
-    differ along few directions, so that some pairs are far more alike than the mean.
+    The people differ along few directions, so that some pairs are far more alike than the mean.
     """
-    people, parts = np.repeat(range(10), n_photos), []
-    for length, within, between, n_directions in (N_IDENTITY, 0.76, 0.47, 12), (1000, 0.5, 0.2, 36):
+    people, parts = np.repeat(range(len(sizes)), sizes), []
+    for length, n_directions, (within, between) in zip(
+        (N_IDENTITY, 1000), (12, 36), cosines, strict=True
+    ):
         axes = np.linalg.qr(random.normal(size=(length, n_directions + 1)))[0]
-        own = axes[:, 1:] @ unit_columns(random.normal(size=(n_directions, 10)))
+        own = axes[:, 1:] @ unit_columns(random.normal(size=(n_directions, len(sizes))))
         noise = unit_columns(random.normal(size=(length, len(people))))
         mixed = between**0.5 * axes[:, :1] + (within - between) ** 0.5 * own[:, people]
         parts.append(unit_columns(mixed + (1 - within) ** 0.5 * noise))
