@@ -37,17 +37,21 @@ class Rule:
         What tight clusters need instead. See `needed` and `average_linkage`.
     face_margin, group_margin : float
         By how much each face, and a group's faces on average, must stand apart from its outsiders.
+    of_members : float
+        The share of its members' mean cosine that a group asks of a face, however few outsiders
+        there are to judge by.
     """
 
-    copy: float = 0.91
-    alike: float = 0.38
+    copy: float = 0.92
+    alike: float = 0.36
     link: float = 0.23
-    slack: float = 0.14
+    slack: float = 0.13
     of_looser: float = 0.74
-    of_tighter: float = 0.42
-    luck: float = 0.1
-    face_margin: float = 0.29
-    group_margin: float = 0.35
+    of_tighter: float = 0.59
+    luck: float = 0.08
+    face_margin: float = 0.285
+    group_margin: float = 0.31
+    of_members: float = 0.56
 
     def needed(self, one: np.ndarray, other: np.ndarray) -> np.ndarray:
         """The cosine that joins two clusters, given the mean cosine within each.
@@ -158,8 +162,10 @@ def _dealt(
         # Someone with more photos is as near as their mean, and not as their luckiest few.
         evened = np.where(sizes > len(faces), np.bincount(labels, cosines)[labels] / sizes, cosines)
         bar = _bar(np.delete(evened, faces), len(faces))
-        stands_apart = cosines[faces].mean() >= np.hypot(bar, rule.group_margin)
-        near = np.flatnonzero(stands_apart & (cosines >= np.hypot(bar, rule.face_margin)))
+        typical = cosines[faces].mean()
+        stands_apart = typical >= np.hypot(bar, rule.group_margin)
+        least = max(np.hypot(bar, rule.face_margin), rule.of_members * typical)
+        near = np.flatnonzero(stands_apart & (cosines >= least))
         return near, cosines[near]
 
     def judged(block: np.ndarray) -> list[tuple[np.ndarray, np.ndarray]]:

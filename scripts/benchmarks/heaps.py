@@ -22,11 +22,7 @@ from eigenfaces.subspace.projection import unit_columns
 
 N_DRAWS = 10
 N_BURSTS, N_FRAMES = 60, 6
-# Cosines within a person and between people: in the identity part, and in the texture.
-# The first pair was measured on ten women of one age and ancestry, before one camera. Their
-# texture's are as ORL's and Caltech's would be at those.
-LOOKALIKES = (0.76, 0.47), (0.5, 0.2)
-SITTINGS = (0.9, 0.42), (0.75, 0.18)
+UNEVEN = 20, 20, 15, 12, 10, 6, 4, 2, 2, 1
 
 
 class Score(NamedTuple):
@@ -55,9 +51,10 @@ TARGETS = {
     "ORL": Score(0.98, 0.9),
     "Yale A": Score(0.98, 0.9),
     "ORL, 4 photos each": Score(0.98, 0.9),
+    "ORL, 1 to 10 photos each": Score(0.98),
     "Lookalikes, 21 photos each (a stand-in)": Score(0.98),
     "Lookalikes, 4 photos each (a stand-in)": Score(0.98),
-    "One sitting each, of 6 photos or 2 (a stand-in)": Score(0.98),
+    "Lookalikes, 1 to 20 photos each (a stand-in)": Score(0.98),
     "Children, one photo each": Score(nobody=2),
     "Passers-by, one burst each": Score(nobody=3),
 }
@@ -138,26 +135,19 @@ def heaps(pools: dict[str, Pool], half: int | None = None) -> dict[str, list[Hea
     every = [
         *(list(draws(*size)) for size in ((20, 2100), (12, 200), (3, 0), (1, 0))),
         *([heap(name)] for name in ("Caltech", "ORL", "Yale A")),
-        [_few_of_each(heap("ORL"), 4, np.random.default_rng(seed)) for seed in range(N_DRAWS)],
-        *(
-            [_room(sizes, cosines, random) for _ in range(N_DRAWS)]
-            for sizes, cosines in (
-                ([21] * 10, LOOKALIKES),
-                ([4] * 10, LOOKALIKES),
-                ([6, 2], SITTINGS),
-            )
-        ),
+        *([_few_of_each(heap("ORL"), x, n) for n in range(N_DRAWS)] for x in ([4], [1, 2, 6, 10])),
+        *([_room(n_photos, random) for _ in range(N_DRAWS)] for n_photos in (21, 4, UNEVEN)),
         [heap("Children")],
         [_as_strangers(heap("Bursts"))],
     ]
     return dict(zip(TARGETS, every, strict=True))
 
 
-def _few_of_each(heap: Heap, n_photos: int, random: np.random.Generator) -> Heap:
-    """Where it tells most if two photos are taken for one burst."""
-    people = heap.people[heap.chosen]
-    own = [random.permutation(heap.chosen[people == each])[:n_photos] for each in np.unique(people)]
-    return replace(heap, chosen=np.concatenate(own))
+def _few_of_each(heap: Heap, counts: Sequence[int], seed: int) -> Heap:
+    """Where it tells most if two photos are taken for one burst, or a passer-by joins a group."""
+    people, random = heap.people[heap.chosen], np.random.default_rng(seed)
+    own = [random.permutation(heap.chosen[people == each]) for each in np.unique(people)]
+    return replace(heap, chosen=np.concatenate([x[: random.choice(counts)] for x in own]))
 
 
 def _frames(paths: Iterable[Path]) -> Iterator[Photo]:
@@ -179,19 +169,17 @@ def _as_strangers(bursts: Heap) -> Heap:
     return Heap(bursts.weights, np.arange(len(bursts.people)), bursts.chosen)
 
 
-def _room(
-    sizes: Sequence[int], cosines: Sequence[tuple[float, float]], random: np.random.Generator
-) -> Heap:
-    """Made-up weights for lookalikes with so many photos each, since no such photos are at hand.
+def _room(n_photos: int | Sequence[int], random: np.random.Generator) -> Heap:
+    """Made-up weights for ten lookalikes before one camera, since no such photos are at hand.
 
-    The people differ along few directions, so that some pairs are far more alike than the mean.
+    The identity part has the cosines measured on ten women of one age and ancestry: 0.76 within a
+    person and 0.47 between. The texture's are as ORL's and Caltech's would be at those. The people
+    differ along few directions, so that some pairs are far more alike than the mean.
     """
-    people, parts = np.repeat(range(len(sizes)), sizes), []
-    for length, n_directions, (within, between) in zip(
-        (N_IDENTITY, 1000), (12, 36), cosines, strict=True
-    ):
+    people, parts = np.repeat(range(10), n_photos), []
+    for length, within, between, n_directions in (N_IDENTITY, 0.76, 0.47, 12), (1000, 0.5, 0.2, 36):
         axes = np.linalg.qr(random.normal(size=(length, n_directions + 1)))[0]
-        own = axes[:, 1:] @ unit_columns(random.normal(size=(n_directions, len(sizes))))
+        own = axes[:, 1:] @ unit_columns(random.normal(size=(n_directions, 10)))
         noise = unit_columns(random.normal(size=(length, len(people))))
         mixed = between**0.5 * axes[:, :1] + (within - between) ** 0.5 * own[:, people]
         parts.append(unit_columns(mixed + (1 - within) ** 0.5 * noise))

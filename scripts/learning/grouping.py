@@ -25,6 +25,7 @@ STEPS = {
     "luck": 0.02,
     "face_margin": 0.005,
     "group_margin": 0.01,
+    "of_members": 0.03,
 }
 SPARE_PRECISION, SPARE_RECALL = 0.01, 0.03  # beyond each target, for other people
 WORTH_A_STEP = 0.005  # a smaller gain is chance

@@ -47,8 +47,16 @@ def test_lookalikes_in_one_room_stay_apart(n_photos):
     assert found(*room) == [([at], n_photos) for at in range(10)]
 
 
-def test_two_photos_of_a_lookalike_do_not_join_a_tight_group():
-    assert found(*faces([6, 2], within=(0.9, 0.75), between=(0.42, 0.18))) == [([0], 6)]
+@pytest.mark.parametrize("seed", range(10))
+def test_two_photos_of_a_lookalike_do_not_join_a_tight_group(seed):
+    sitting = faces([6, 2], within=(0.9, 0.75), between=(0.42, 0.18), seed=seed)
+    assert found(*sitting) == [([0], 6)]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_lookalikes_with_a_photo_or_two_join_nobody(seed):
+    room = faces([12, 10, 8, 6, 2, 2, 1, 1], within=(0.76, 0.5), between=(0.47, 0.2), seed=seed)
+    assert found(*room) == [([0], 12), ([1], 10), ([2], 8), ([3], 6)]
 
 
 def test_a_relative_with_few_photos_is_not_lost_beside_one_with_many():
