@@ -58,7 +58,10 @@ class FaceIndex:
         """What is remembered of a photo, or else what `search` finds, which is saved at once."""
         folder, name = os.path.split(photo.path)
         try:
-            path, state = os.path.join(self._real(folder), os.fsencode(name)), _state(photo.path)
+            path, state = (
+                os.path.join(self._real(folder), os.fsencode(name)),
+                file_state(photo.path),
+            )
             file = self._file(path, state) if state else None
         except (OSError, ValueError):
             file = None
@@ -74,7 +77,7 @@ class FaceIndex:
         if row:
             return _unpacked(photo, *row)
         found = search(photo)
-        if _state(photo.path) == state:  # or else the digest may be of another picture
+        if file_state(photo.path) == state:  # or else the digest may be of another picture
             with self._lock, self._database:
                 self._database.execute(_NOTE_FILE, file)
                 self._database.execute(
@@ -188,7 +191,7 @@ def _wipe(database: sqlite3.Connection) -> None:
     database.execute("VACUUM")  # a page that was once split may still hold a copy of a deleted row
 
 
-def _state(photo: Path) -> _State | None:
+def file_state(photo: Path) -> _State | None:
     """What changes when a file does. An editor can restore the modification time, but not ctime."""
     with suppress(OSError, ValueError):
         if stat.S_ISREG((found := os.stat(photo)).st_mode):  # a pipe can be read only once

@@ -4,7 +4,7 @@ import os
 import pickle
 import threading
 import weakref
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
 from pathlib import Path
@@ -16,9 +16,11 @@ from werkzeug.exceptions import NotFound
 from eigenfaces.archive.grouping import group_scanned
 from eigenfaces.archive.groups import Group
 from eigenfaces.archive.judging import Judgement, judge
-from eigenfaces.detection.aligner import AlignedFace, Alignment
+from eigenfaces.detection.aligner import AlignedFace, Aligner, Alignment
+from eigenfaces.faces.index import file_state
 from eigenfaces.faces.matrix import Faces, fingerprint
 from eigenfaces.faces.photos import Scanned
+from eigenfaces.faces.scan import scan
 from eigenfaces.io.boxes import PixelBox
 from eigenfaces.io.names import printable
 from eigenfaces.model.recognizer import Recognizer
@@ -61,6 +63,7 @@ class Contents:
         self._by_place: dict[tuple[Path, PixelBox], Sighting] = {}
         self._judged: dict[bool, tuple[object, Judgement]] = {}
         self._photos: dict[Path, tuple[Scanned, int]] = {}  # and where the file has its faces
+        self._states: dict[Path, object] = {}
         self._file, self._lock = TemporaryFile(), threading.Lock()  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 
@@ -81,6 +84,14 @@ class Contents:
                 self._file.seek(offset)
                 faces = pickle.load(self._file)
             yield replace(found, faces=faces)
+
+    def photos_now(self, aligner: Aligner, wanted: Callable[[Path], bool]) -> Iterator[Scanned]:
+        """As `photos`, but any that has been edited or replaced since is read again."""
+        for found in self.photos(filter(wanted, self._photos)):
+            if file_state(found.photo.path) == self._states[found.photo.path]:
+                yield found
+            else:
+                yield from scan([found.photo], aligner, weigh=True, quiet=True)
 
     def judged(self, model: Recognizer, person: str | None = None) -> Judgement:
         """Every photo as a search for this person or, for None, who is in the groups' photos.
@@ -123,6 +134,7 @@ class Contents:
     def _kept(self, found: Scanned) -> Scanned:
         path = found.photo.path
         self._photos[path] = replace(found, faces=[]), self._file.tell()
+        self._states[path] = file_state(path)
         pickle.dump(found.faces, self._file)
         shown = printable(os.fspath(path)[len(os.fspath(self.folder)) :].replace(os.sep, "/"))
         for face in found.faces:

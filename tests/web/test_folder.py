@@ -135,6 +135,15 @@ def test_tags_that_were_counted_for_an_earlier_model_are_not_written(serving, fo
     assert not list(folder.rglob("*.xmp"))
 
 
+def test_photos_that_were_swapped_since_the_reading_are_tagged_as_they_are_now(serving, folder):
+    client, known, stranger = serving(), folder / "2020/4.pgm", folder / "=2021/4.pgm"
+    shutil.copy(orl_path(30, 4), known)
+    shutil.copy(orl_path(2, 4), stranger)
+    assert client.post("/api/folder/tags").status_code == 200
+    assert not known.with_name("4.pgm.xmp").exists()
+    assert ">s2<" in stranger.with_name("4.pgm.xmp").read_text("utf-8")
+
+
 def test_a_wrong_folder_or_index_is_said_in_words(serving, model_path):
     with pytest.raises(InputError, match="is not a folder"):
         Collection(orl_path(1, 1))

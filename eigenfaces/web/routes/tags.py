@@ -24,7 +24,7 @@ def tags() -> Answer:
 
     def work(progress: Progress) -> dict[str, Any]:
         progress("Naming the faces", 0, 0)
-        photos = (each for each in contents.photos() if collection.holds(each.photo.path))
+        photos = contents.photos_now(model.aligner(), collection.holds)
         judged = workers.search(lambda: judge(model, photos))
         plan = plan_tags(judged, model=model, progress=progress)
         for each in plan.write(progress) if writes else plan.photos:
