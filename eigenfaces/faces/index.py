@@ -58,10 +58,8 @@ class FaceIndex:
         """What is remembered of a photo, or else what `search` finds, which is saved at once."""
         folder, name = os.path.split(photo.path)
         try:
-            path, state = (
-                os.path.join(self._real(folder), os.fsencode(name)),
-                file_state(photo.path),
-            )
+            path = os.path.join(self._real(folder), os.fsencode(name))
+            state = file_state(photo.path)
             file = self._file(path, state) if state else None
         except (OSError, ValueError):
             file = None

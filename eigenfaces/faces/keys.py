@@ -6,8 +6,8 @@ draw their boxes differently, so keys are compared by `same_face`.
 """
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Generic, TypeVar
@@ -77,16 +77,17 @@ def cut_from(picture: Picture) -> str | None:
 
 
 class ByFace(Generic[_Value]):
-    """Values that are looked up by face, in a time that does not grow with their number."""
+    """Values that are looked up by face. The keys are sorted, which is quicker than hashing all."""
 
-    def __init__(self, entries: Iterable[tuple[str, _Value]]) -> None:
-        self._by_digest = defaultdict(list)
-        for key, value in entries:
-            self._by_digest[picture_of(key)].append((key, value))
+    def __init__(self, keys: Sequence[str], values: Sequence[_Value]) -> None:
+        self._keys, self._values = keys, values
+        self._order = sorted(range(len(keys)), key=keys.__getitem__)
 
     def __getitem__(self, key: str) -> list[_Value]:
-        entries = self._by_digest.get(picture_of(key), ())
-        return [value for own, value in entries if same_face(key, own)]
+        bounds = picture_of(key), f"{picture_of(key)}@~"
+        start, end = (bisect_left(self._order, each, key=self._keys.__getitem__) for each in bounds)
+        places = sorted(self._order[start:end])
+        return [self._values[at] for at in places if same_face(key, self._keys[at])]
 
 
 def picture_of(key: str) -> str:

@@ -138,7 +138,7 @@ def _not_yet_in(enrolled: Faces, new: Faces) -> Faces:
     """The new faces, less those that are enrolled already or come twice."""
     owners = dict(zip(enrolled.fingerprints(), enrolled.labels, strict=True))
     by_id = dict(zip(enrolled.ids, enrolled.labels, strict=True))  # as before any resizing
-    by_key = ByFace(zip(enrolled.keys, enrolled.labels, strict=True))  # as from a cut-out
+    by_key = ByFace(enrolled.keys, enrolled.labels)  # as from a cut-out
     keep, repeats = [], []
     for index, fingerprint in enumerate(new.fingerprints()):
         path, name = new.paths[index], new.labels[index]

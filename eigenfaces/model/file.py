@@ -7,6 +7,7 @@ alike. The rest is a cache, which is used only if it bears the stamp of the reci
 import json
 import math
 import os
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import compress
 from pathlib import Path
@@ -126,7 +127,7 @@ def read_model(
         faces: Faces | _FacesOnDisk | None = None
         if described["has_faces"]:
             labels = [names[person] for person in people]
-            keys = _checked(file.read_json("keys")) if file.version > 3 else ()
+            keys = tuple(map(str, file.read_json("keys"))) if file.version > 3 else ()
             if keys and len(keys) != len(labels):
                 raise ValueError("its keys do not fit its faces")
             faces = _FacesOnDisk(Path(path).absolute(), _checksums(file), labels, alignment, keys)
@@ -194,7 +195,7 @@ def read_memory(file: ModelFile) -> Memory:
     return Memory(rejections, tuple(map(str, file.read_json("removed"))), renames)
 
 
-def _checked(keys: list[str]) -> tuple[str, ...]:
+def _checked(keys: Sequence[str]) -> tuple[str, ...]:
     if not all(map(KEY.fullmatch, keys)):
         raise ValueError("a face's key is malformed")
     return tuple(keys)
@@ -229,7 +230,7 @@ class _FacesOnDisk:
             self.alignment,
             detected=tuple(detected.tolist()),
             ids=tuple(map(str, file.read_json("ids"))) if file.version > 1 else (),
-            keys=self.keys,
+            keys=_checked(self.keys),
         ).with_ids()
         return replace(
             faces,

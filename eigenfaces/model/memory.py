@@ -115,7 +115,7 @@ class Memory:
 
         Someone whose name has gone was renamed, if most of all their faces now bear one other.
         """
-        labels, people = ByFace(zip(faces.keys, faces.labels, strict=True)), set(faces.labels)
+        labels, people = ByFace(faces.keys, faces.labels), set(faces.labels)
         heirs, memory = defaultdict[str, list[str]](list), self
         for key, name in before:
             if name not in people:
@@ -150,7 +150,7 @@ class Memory:
 
     @cached_property
     def _by_face(self) -> ByFace[Rejection]:
-        return ByFace((each.key, each) for each in self.rejections)
+        return ByFace([each.key for each in self.rejections], self.rejections)
 
 
 def _salted(name: str, salt: str) -> str:

@@ -164,7 +164,7 @@ class TrainedModel:
     @cached_property
     def _places(self) -> ByFace[int]:
         keys = () if self.stored_faces is None else self.stored_faces.keys
-        return ByFace((key, at) for at, key in enumerate(keys))
+        return ByFace(keys, range(len(keys)))
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle may outlive the file, and cannot hold detectors."""

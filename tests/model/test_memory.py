@@ -12,7 +12,7 @@ import eigenfaces
 from eigenfaces import reject_in
 from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.detection.headshots import headshot, save_headshot
-from eigenfaces.faces.keys import cut_out_mark, same_face, with_keys
+from eigenfaces.faces.keys import ByFace, cut_out_mark, same_face, with_keys
 from eigenfaces.io.images import read_image
 
 PROBE = orl_path(2, 7)
@@ -248,3 +248,12 @@ def test_enrolment_asks_once_and_only_in_doubt(saved):
     assert (enrol(3, False).added, len(eigenfaces.load(saved).photos("s2"))) == (0, 9)
     assert ["of the 5 photos" in each.sentence for each in asked] == [True]
     assert not any(each.doubt for each in enrol(30, True).model.photos("s2"))
+
+
+def test_a_look_up_by_face_finds_what_comparing_with_every_key_does():
+    random = np.random.default_rng(0)
+    places = ["", "@0,0,3000,3000", "@500,500,3000,3000", "@9000,9000,900,900"]
+    keys = [f"{random.integers(12):032x}{random.choice(places)}" for _ in range(60)] + [""]
+    by_face = ByFace(keys, range(len(keys)))
+    for key in [*keys, "f" * 32]:
+        assert by_face[key] == [at for at, each in enumerate(keys) if same_face(key, each)]

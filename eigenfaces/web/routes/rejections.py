@@ -23,7 +23,7 @@ def rejections() -> dict[str, Any]:
     """Oldest first, each with the `id` of its face if that is in the folder."""
     collection = context.collection_if_any()
     faces = collection.faces() if collection else {}
-    ids = ByFace((each.key, id) for id, each in faces.items())
+    ids = ByFace([each.key for each in faces.values()], list(faces))
     listed = context.model_or_empty().rejections
     return {"rejections": [x.to_dict() | {"id": next(iter(ids[x.key]), None)} for x in listed]}
 
