@@ -70,7 +70,8 @@ def home(tmp_path_factory, orl, pick):
         photo(f"later/{number}.jpg", (7, number))
         for heap in ("Pictures", "holiday"):
             photo(f"{heap}/{number}.jpg", (1, number), (2, number), (4, number))
-    photo("Pictures/10.jpg", (1, 10), (2, 10))
+    for number in (3, 9, 10):
+        photo(f"Pictures/{number}.jpg", (1, number), (2, number))
     for name in (
         "ada.jpg",
         "ada1.jpg",
