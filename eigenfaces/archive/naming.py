@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from eigenfaces.archive.groups import Group, GroupFace
-from eigenfaces.io.boxes import overlap
+from eigenfaces.io.boxes import is_same_face
 from eigenfaces.matching.results import Match
 from eigenfaces.model.batch import Recognised
 
@@ -49,7 +49,7 @@ def name_groups(
 def _answer(face: GroupFace, matches: dict[Path, list[Match]]) -> _Answer:
     """A model that aligns otherwise has other boxes, and may have missed the face."""
     for match in matches.get(face.path, ()):
-        if match.box == face.box or overlap(match.box, face.box) >= 0.5:
+        if match.box == face.box or is_same_face(match.box, face.box):
             return replace(face, name=match.name), match
     return face, None
 

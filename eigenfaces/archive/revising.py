@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from eigenfaces.errors import ImageError
-from eigenfaces.faces.tags import Tags, fit, is_same_face, name_at
-from eigenfaces.io.boxes import Box
+from eigenfaces.faces.tags import Tags, fit, name_at
+from eigenfaces.io.boxes import Box, is_same_face
 from eigenfaces.io.names import printable
 from eigenfaces.io.xmp.keywords import KEYWORD_LISTS, add_keyword, keywords
 from eigenfaces.io.xmp.ledger import Entry, Ledger, digest

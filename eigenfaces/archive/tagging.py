@@ -14,7 +14,8 @@ from eigenfaces.archive.judging import Judgement, judge_photos, what_to_expect
 from eigenfaces.archive.revising import Revision
 from eigenfaces.detection.download import cache_folder
 from eigenfaces.errors import ImageError, InputError, Notice, notify_all
-from eigenfaces.faces.tags import Tags, is_same_face, name_at
+from eigenfaces.faces.tags import Tags, name_at
+from eigenfaces.io.boxes import is_same_face
 from eigenfaces.io.collections import Photo, find_photos
 from eigenfaces.io.collections.folders import sidecars_under
 from eigenfaces.io.collections.photos import AnyPath

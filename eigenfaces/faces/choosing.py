@@ -14,7 +14,7 @@ from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import NoFaceError, Notice, notify_all
 from eigenfaces.faces.matrix import Faces, Skipped, fingerprint, notify_skipped
 from eigenfaces.faces.photos import Scanned
-from eigenfaces.io.boxes import Box, overlap
+from eigenfaces.io.boxes import Box, is_same_face
 from eigenfaces.runtime.wording import count
 
 _MOST_FACES = 30  # in one photo, among which its person is sought
@@ -33,7 +33,7 @@ def candidates(found: Scanned, number: int | None = None) -> list[AlignedFace]:
     faces, path = found.faces, found.photo.path
     if box := found.photo.box:
         faces = [min(faces, key=lambda face: math.dist(_centre(face.box), _centre(box)))]
-        if overlap(faces[0].box, box) < 0.5:
+        if not is_same_face(faces[0].box, box):
             where = "{2:g}x{3:g} at {0:g},{1:g}".format(*box)
             raise NoFaceError(f"{path} has no face in the box {where}")
     if number:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
-from eigenfaces.io.boxes import Box, overlap
+from eigenfaces.io.boxes import Box, is_same_face, overlap
 from eigenfaces.io.images import read_stored
 from eigenfaces.io.images.stored import StoredImage
 from eigenfaces.io.xmp.keywords import is_in_every_list, keywords, remove_keyword
@@ -21,7 +21,6 @@ from eigenfaces.io.xmp.regions import (
 )
 from eigenfaces.io.xmp.sidecars import Namesakes, read_sidecar, sidecar_path
 
-_SAME_FACE = 0.5  # of the smaller box, inside the other
 _SOME_SIZE = 1000, 1000  # for a photo that is gone: it only says how programs round an area
 
 
@@ -167,11 +166,6 @@ def name_at(area: Box, faces: list[tuple[str, Box]]) -> str | None:
     """The name on a face, if it has one."""
     on_it = [(fit(area, box), name) for name, box in faces if is_same_face(area, box)]
     return max(on_it)[1] if on_it else None
-
-
-def is_same_face(one: Box, other: Box) -> bool:
-    """Whether two areas lie on one face, however tightly each is drawn."""
-    return overlap(one, other) >= _SAME_FACE
 
 
 def fit(one: Box, other: Box) -> float:

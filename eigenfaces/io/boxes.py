@@ -7,6 +7,9 @@ PixelBox: TypeAlias = tuple[int, int, int, int]
 """A box in whole pixels, as results give it."""
 
 
+_SAME_FACE = 0.5  # of the smaller box, inside the other
+
+
 def overlap(a: Box, b: Box) -> float:
     """The share of the smaller box that lies inside the other."""
     width = min(a[0] + a[2], b[0] + b[2]) - max(a[0], b[0])
@@ -14,3 +17,8 @@ def overlap(a: Box, b: Box) -> float:
     if width <= 0 or height <= 0:
         return 0.0
     return width * height / min(a[2] * a[3], b[2] * b[3])
+
+
+def is_same_face(one: Box, other: Box) -> bool:
+    """Whether two areas lie on one face, however tightly each is drawn."""
+    return overlap(one, other) >= _SAME_FACE
