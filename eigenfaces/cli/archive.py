@@ -9,6 +9,7 @@ import click
 
 import eigenfaces
 from eigenfaces.cli import console, options
+from eigenfaces.io.boxes import in_words
 from eigenfaces.io.formats import has_image_suffix
 from eigenfaces.runtime.wording import count, distance
 
@@ -199,9 +200,8 @@ def _print_found(search: "Search") -> None:
     rows = []
     for found in search.found:
         match = found.match
-        x, y, width, height = match.box
         rate = "" if match.stranger_rate is None else f"{match.stranger_rate:.2%}"
-        box = f"{width}x{height} at {x},{y}"
+        box = in_words(match.box)
         rows.append([str(found.path), box, found.answer, distance(match.distance), rate])
     headings = ["Photo", "Face", "Is it them", ">Distance", ">Strangers as close"]
     console.print_table(headings, rows)

@@ -12,6 +12,7 @@ import click
 import eigenfaces
 from eigenfaces.cli import console, options
 from eigenfaces.errors import EigenfacesError
+from eigenfaces.io.boxes import in_words
 from eigenfaces.runtime.progress import silent
 from eigenfaces.runtime.wording import count, distance, how_many_strangers
 
@@ -126,8 +127,7 @@ def _print_matches(
             rows.append([path, "", "no face found", found.tried or "", ""])
         for number, match in enumerate(matches, start=1):
             any_probable |= match.probably is not None
-            x, y, width, height = match.box
-            place = f"{number}: {width}x{height} at {x},{y}" if len(matches) > 1 else ""
+            place = f"{number}: {in_words(match.box)}" if len(matches) > 1 else ""
             candidates = () if match.status == "not_a_face" else match.candidates
             nearest = ", ".join(f"{each.name} {distance(each.distance)}" for each in candidates)
             rows.append([path, place, match.verdict, _why(match, model, by_distance), nearest])

@@ -14,7 +14,7 @@ from eigenfaces.detection.aligner import AlignedFace
 from eigenfaces.errors import NoFaceError, Notice, notify_all
 from eigenfaces.faces.matrix import Faces, Skipped, fingerprint, notify_skipped
 from eigenfaces.faces.photos import Scanned
-from eigenfaces.io.boxes import Box, is_same_face
+from eigenfaces.io.boxes import Box, in_words, is_same_face
 from eigenfaces.runtime.wording import count
 
 _MOST_FACES = 30  # in one photo, among which its person is sought
@@ -34,8 +34,7 @@ def candidates(found: Scanned, number: int | None = None) -> list[AlignedFace]:
     if box := found.photo.box:
         faces = [min(faces, key=lambda face: math.dist(_centre(face.box), _centre(box)))]
         if not is_same_face(faces[0].box, box):
-            where = "{2:g}x{3:g} at {0:g},{1:g}".format(*box)
-            raise NoFaceError(f"{path} has no face in the box {where}")
+            raise NoFaceError(f"{path} has no face in the box {in_words(box)}")
     if number:
         if number > len(faces):
             raise NoFaceError(
@@ -78,10 +77,10 @@ def with_own_faces(
             skipped.append(Skipped(path, name, reason, command=_BY_NUMBER))
             kept[at] = False
             continue
-        matrix[:, at], (x, y, width, height) = found[choice].image.ravel(), found[choice].box
-        keys[at] = found[choice].key
+        face = found[choice]
+        matrix[:, at], keys[at] = face.image.ravel(), face.key
         message = (
-            f"{path} has {len(found)} faces; the one of {width}x{height} at {x},{y} was taken for "
+            f"{path} has {len(found)} faces; the one of {in_words(face.box)} was taken for "
             f"{name}, and another can be enrolled by its number"
         )
         notices.append(Notice(message, path, _BY_NUMBER))

@@ -22,3 +22,8 @@ def overlap(a: Box, b: Box) -> float:
 def is_same_face(one: Box, other: Box) -> bool:
     """Whether two areas lie on one face, however tightly each is drawn."""
     return overlap(one, other) >= _SAME_FACE
+
+
+def in_words(box: Box) -> str:
+    """Such as "184x224 at 60,128"."""
+    return "{2:g}x{3:g} at {0:g},{1:g}".format(*box)

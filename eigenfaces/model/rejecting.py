@@ -13,6 +13,7 @@ from eigenfaces.faces.matrix import Skipped
 from eigenfaces.faces.photos import Scanned, photos_of
 from eigenfaces.faces.scan import read_picture, scan
 from eigenfaces.io.atomic import is_our_photo
+from eigenfaces.io.boxes import in_words
 from eigenfaces.io.collections import Photo
 from eigenfaces.io.images import ImageSource
 from eigenfaces.model.identification import match_faces
@@ -65,7 +66,7 @@ def faces_meant(
         if len(faces) == 1:
             return faces
         if len(named) == 1:
-            where = "{2}x{3} at {0},{1}".format(*named[0].box)
+            where = in_words(named[0].box)
             message = f"{path} has {len(faces)} faces; only the one of {where} passed for {name}"
             notices.append(Notice(message, path))
             return named
