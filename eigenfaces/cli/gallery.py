@@ -35,12 +35,10 @@ def info(model_path: Path, as_json: bool) -> None:
 def photos(name: str | None, model_path: Path, as_json: bool) -> None:
     """List the enrolled photos, with their ids and any doubts, and the rejections."""
     model = eigenfaces.load(model_path)
-    enrolled = model.photos(name)
-    rejections = [each for each in model.rejections if not name or each.name == enrolled[0].name]
     if as_json:
-        listed = {"photos": [each.to_dict() for each in enrolled]}
-        console.print_json(listed | {"rejections": [each.to_dict() for each in rejections]})
+        console.print_json(model.listing(name))
         return
+    enrolled, rejections = model.photos(name), model.rejected_as(name)
     doubtful_first = sorted(enrolled, key=lambda each: each.doubt is None)
     rows = [[each.id, each.name, str(each.path), each.doubt or ""] for each in doubtful_first]
     console.print_table(["Id", "Name", "Photo", "Doubt"], rows)

@@ -290,6 +290,18 @@ class Recognizer(TrainedModel):
                 photos.append(EnrolledPhoto(*entry, doubt, at, other))
         return photos
 
+    def rejected_as(self, name: str | None = None) -> list[Rejection]:
+        """The rejections that name one person, or else all of them."""
+        own = self.names[self.person(name)] if name else None
+        return [each for each in self.rejections if own in (None, each.name)]
+
+    def listing(self, name: str | None = None) -> dict[str, Any]:
+        """The `photos` and the rejections, as the command line prints them in JSON."""
+        return {
+            "photos": [each.to_dict() for each in self.photos(name)],
+            "rejections": [each.to_dict() for each in self.rejected_as(name)],
+        }
+
     def remove(
         self, name: str, *, photo: str | Collection[str] | None = None, progress: Progress = silent
     ) -> "Recognizer":

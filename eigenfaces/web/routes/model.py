@@ -52,13 +52,8 @@ def info() -> dict[str, Any]:
 @routes.get("/photos")
 def photos() -> dict[str, Any]:
     """As `eigenfaces photos --json`."""
-    name, model = arguments.given("name"), context.model()
-    enrolled = model.photos(name)
-    rejections = [each for each in model.rejections if not name or each.name == enrolled[0].name]
-    return {
-        "photos": [each.to_dict() for each in enrolled],
-        "rejections": [each.to_dict() for each in rejections],
-    }
+    name = arguments.given("name")
+    return context.model().listing(name)
 
 
 @routes.get("/gallery")
