@@ -150,7 +150,14 @@ def remove(name: str, photo: tuple[str, ...], **others: Any) -> None:
     from eigenfaces.model.saved import what_may_remain
 
     what = f"photo {', '.join(photo)} of {name}" if photo else name
-    _change("remove", f"Removed     {what}", name=name, photo=photo or None, **others)
+    _change(
+        "remove",
+        f"Removed     {what}",
+        or_recipe=FOR_PHOTOS,
+        name=name,
+        photo=photo or None,
+        **others,
+    )
     if not photo:
         console.notice(what_may_remain(others["model_path"], name))
 
@@ -194,18 +201,22 @@ def refit(**settings: Any) -> None:
 
     It needs none of the photos, and keeps each setting that is not given.
     """
-    _change("refit", None, **options.given(settings))
+    _change("refit", None, or_recipe=settings["recipe"], **options.given(settings))
 
 
 def _change(
-    method: str, headline: str | None, model_path: Path, as_json: bool, **arguments: Any
+    method: str,
+    headline: str | None,
+    model_path: Path,
+    as_json: bool,
+    or_recipe: str | None = None,
+    **arguments: Any,
 ) -> None:
     """Change a saved model by a method of `Recognizer`, show it, and draw its figures again."""
     from eigenfaces.model.figure_folder import figure_formats
     from eigenfaces.plots.redraw import redraw_figures
 
     formats = figure_formats(model_path)
-    or_recipe = FOR_PHOTOS if method == "remove" else arguments.get("recipe")
     with console.progress_bar() as progress:
         change = methodcaller(method, progress=progress, **arguments)
         model = eigenfaces.update(model_path, change, or_recipe=or_recipe)
